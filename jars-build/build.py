@@ -1,0 +1,80 @@
+"""Builds sparkflame/sparkflame.jar with javac alone, against the jars inside pyspark.
+
+Run it after changing anything that the jar holds. `pip install` runs it as a build hook.
+"""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PACKAGE = ROOT / "sparkflame"
+JAR = PACKAGE / "sparkflame.jar"
+OLDEST_JDK = 17
+
+# Spark's jars name optional libraries that they lack, and new JDKs frown at release 8.
+LINT = "-Xlint:all,-path,-options,-classfile"
+
+MANIFEST = "Manifest-Version: 1.0\nImplementation-Title: sparkflame\n"
+
+
+def find_javac() -> str:
+    home = os.environ.get("JAVA_HOME")
+    javac = (home and shutil.which("javac", path=str(Path(home, "bin")))) or shutil.which("javac")
+    advice = f"Install a JDK {OLDEST_JDK} or newer, and put it on PATH or in JAVA_HOME."
+    if not javac:
+        raise SystemExit(f"sparkflame needs a JDK to build its jar, and found no javac. {advice}")
+    answer = subprocess.run([javac, "-version"], capture_output=True, text=True, check=False)
+    version = re.search(r"javac (\d+)", answer.stdout + answer.stderr)
+    if not version or int(version[1]) < OLDEST_JDK:
+        said = (answer.stdout + answer.stderr).strip()
+        raise SystemExit(f"sparkflame cannot build its jar with {javac} ({said}). {advice}")
+    return javac
+
+
+def spark_classpath() -> str:
+    spec = importlib.util.find_spec("pyspark")
+    if spec is None or spec.origin is None:
+        raise SystemExit("Building the jar needs pyspark 4 or newer in this Python environment.")
+    return str(Path(spec.origin).parent / "jars" / "*")
+
+
+def resources() -> Iterator[tuple[str, bytes]]:
+    """The files that the jar shares with the Python package."""
+    for path in sorted((PACKAGE / "rules").iterdir()):
+        yield f"io/sparkflame/rules/{path.name}", path.read_bytes()
+
+
+def build(*, strict: bool = False) -> Path:
+    """Strict builds fail on warnings; users' builds must survive a JDK that finds new ones."""
+    command = [find_javac(), "--release", "8", "-encoding", "UTF-8", "-proc:none"]
+    command += [LINT, "-Werror"] if strict else ["-nowarn"]
+    sources = sorted(str(path) for path in (ROOT / "jars-build" / "src").rglob("*.java"))
+    with tempfile.TemporaryDirectory() as classes:
+        command += ["-cp", spark_classpath(), "-d", classes, *sources]
+        if subprocess.run(command, check=False).returncode:
+            raise SystemExit("javac could not build sparkflame's jar; its errors are above.")
+        entries = {"META-INF/MANIFEST.MF": MANIFEST.encode()}
+        for path in sorted(Path(classes).rglob("*.class")):
+            entries[path.relative_to(classes).as_posix()] = path.read_bytes()
+    entries.update(resources())
+    # A JVM that has the old jar open must not see it change.
+    partial = JAR.with_suffix(".partial")
+    with zipfile.ZipFile(partial, "w") as jar:
+        for name, content in entries.items():
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o644 << 16
+            jar.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return partial.replace(JAR)
+
+
+if __name__ == "__main__":
+    print(build(strict=True))

@@ -1,0 +1,65 @@
+package io.sparkflame.driver;
+
+import io.sparkflame.model.Coarsener;
+import io.sparkflame.model.Coverage.Status;
+import io.sparkflame.model.Table;
+import io.sparkflame.store.Archive;
+import io.sparkflame.wire.Decoder;
+import io.sparkflame.wire.Message;
+import java.io.IOException;
+
+/** Reduces the executors' messages as they arrive, so that nothing queues on the driver. */
+public final class Collector {
+  /** The share of the time that receiving may take before executors are asked to slow down. */
+  private static final double BUSY_SHARE = 0.1;
+
+  private final Archive archive;
+  private final Roster roster;
+  private final long windowNanos;
+  private final Decoder decoder = new Decoder();
+
+  private Table pending = new Table();
+  private long busyNanos;
+
+  public Collector(Archive archive, Roster roster, long windowMillis) {
+    this.archive = archive;
+    this.roster = roster;
+    this.windowNanos = windowMillis * 1_000_000;
+  }
+
+  public synchronized Message.Reply receive(byte[] bytes) throws IOException {
+    long before = System.nanoTime();
+    Message.Reply reply =
+        decoder.decode(
+            bytes,
+            (executor, message) -> {
+              add(message.table);
+              roster.reported(executor, message);
+            });
+    busyNanos += System.nanoTime() - before;
+    boolean behind = busyNanos > Math.max(windowNanos * BUSY_SHARE, 500_000_000);
+    return reply == Message.Reply.ACCEPTED && behind ? Message.Reply.SLOW_DOWN : reply;
+  }
+
+  public synchronized void add(Table table) {
+    pending.addAll(table);
+    if (pending.size() > 2 * archive.maxRows()) {
+      Coarsener.shrink(pending, archive.maxRows(), archive.maxStacks());
+    }
+  }
+
+  /** Makes a segment of all that has arrived since the last one. */
+  public void seal(long now, boolean last) {
+    Table sealed;
+    synchronized (this) {
+      sealed = pending;
+      pending = new Table();
+      busyNanos = 0;
+      sealed.coverage.finished = last;
+      sealed.coverage.addAll(roster.takeNews(last));
+      sealed.coverage.executorsWith(Status.COMPLETE).forEach(decoder::forget);
+      sealed.coverage.executorsWith(Status.LOST).forEach(decoder::forget);
+    }
+    archive.add(sealed, now);
+  }
+}

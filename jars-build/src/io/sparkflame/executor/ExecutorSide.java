@@ -1,0 +1,75 @@
+package io.sparkflame.executor;
+
+import io.sparkflame.core.Log;
+import io.sparkflame.core.Settings;
+import io.sparkflame.spark.Host;
+import io.sparkflame.wire.Message;
+import io.sparkflame.wire.Shipper;
+import java.util.Map;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskFailedReason;
+import org.apache.spark.api.plugin.ExecutorPlugin;
+import org.apache.spark.api.plugin.PluginContext;
+
+/** The plugin on an executor. Every entry is guarded: Spark would end the executor on an error. */
+public final class ExecutorSide implements ExecutorPlugin {
+  private static final long LAST_MESSAGE_MILLIS = 2000;
+
+  private final Log log = Host.log();
+
+  private Shipper shipper;
+  private volatile TaskSampler sampler;
+
+  @Override
+  public void init(PluginContext context, Map<String, String> fromDriver) {
+    log.guard("start on this executor", () -> start(context, fromDriver));
+  }
+
+  private void start(PluginContext context, Map<String, String> fromDriver) {
+    // The driver sends its settings only if it is there to receive.
+    if (fromDriver.isEmpty()) {
+      return;
+    }
+    Settings settings = new Settings(fromDriver, Settings.SPARK_PREFIX);
+    // Replies are bytes: an executor's RPC class loader cannot see this jar.
+    Shipper.Link link = bytes -> Message.Reply.values()[((byte[]) context.ask(bytes))[0]];
+    shipper = new Shipper(context.executorID(), settings.windowMillis, link, log);
+    TaskTracker tracker = new TaskTracker(SparkEnv.get(), log);
+    sampler = new TaskSampler(settings, tracker, shipper::send, log);
+  }
+
+  @Override
+  public void onTaskStart() {
+    if (isSampling()) {
+      log.guard("note a task's start", sampler.tracker::started);
+    }
+  }
+
+  @Override
+  public void onTaskSucceeded() {
+    if (isSampling()) {
+      log.guard("note a task's end", () -> sampler.tracker.ended(true));
+    }
+  }
+
+  @Override
+  public void onTaskFailed(TaskFailedReason reason) {
+    if (isSampling()) {
+      log.guard("note a task's end", () -> sampler.tracker.ended(false));
+    }
+  }
+
+  private boolean isSampling() {
+    return sampler != null && sampler.isAlive();
+  }
+
+  @Override
+  public void shutdown() {
+    if (sampler != null) {
+      log.guard("stop sampling", sampler::stop);
+    }
+    if (shipper != null) {
+      log.guard("send the last data", () -> shipper.close(LAST_MESSAGE_MILLIS));
+    }
+  }
+}

@@ -1,0 +1,126 @@
+package io.sparkflame.executor;
+
+import io.sparkflame.core.Log;
+import io.sparkflame.spark.Reflect;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.executor.Executor;
+import org.apache.spark.scheduler.Task;
+
+/**
+ * Knows which thread works for which task. The plugin's hooks tell it exactly; it also reads the
+ * executor's own list, since a task is deserialised before any hook runs.
+ */
+final class TaskTracker {
+  private static final Pattern STAGE_IN_NAME = Pattern.compile("in stage (\\d+)");
+
+  final SparkEnv env;
+
+  /** What the hooks have cost the tasks. */
+  final LongAdder hookNanos = new LongAdder();
+
+  private final TaskLabels labels;
+  private final Log log;
+  private final Map<Long, TrackedTask> tasks = new ConcurrentHashMap<>();
+  private final Map<Long, TrackedTask> startedByThread = new ConcurrentHashMap<>();
+
+  private volatile Executor executor;
+  private volatile boolean executorIsHidden;
+
+  TaskTracker(SparkEnv env, Log log) {
+    this.env = env;
+    this.labels = new TaskLabels(env);
+    this.log = log;
+  }
+
+  /** The tasks that are not settled yet. Only the sampler removes from it. */
+  Collection<TrackedTask> tasks() {
+    return tasks.values();
+  }
+
+  /** Called on the task's thread. */
+  void started() {
+    long before = System.nanoTime();
+    TaskContext context = TaskContext.get();
+    long threadId = Thread.currentThread().getId();
+    TrackedTask task =
+        tasks.computeIfAbsent(
+            context.taskAttemptId(), id -> new TrackedTask(id, context.stageId(), threadId, null));
+    Executor.TaskRunner runner = runners().get(task.id);
+    Object job = runner == null ? null : jobOf(runner);
+    task.labels = labels.of(task.stage, job, context.getLocalProperties());
+    task.context = context;
+    startedByThread.put(threadId, task);
+    hookNanos.add(System.nanoTime() - before);
+  }
+
+  /** Called on the task's thread, also for a task that failed before it could start. */
+  void ended(boolean succeeded) {
+    long before = System.nanoTime();
+    long threadId = Thread.currentThread().getId();
+    TrackedTask task = startedByThread.remove(threadId);
+    if (task != null) {
+      task.end(succeeded);
+    } else {
+      for (Executor.TaskRunner runner : runners().values()) {
+        if (runner.getThreadId() == threadId) {
+          track(runner).end(false);
+        }
+      }
+    }
+    hookNanos.add(System.nanoTime() - before);
+  }
+
+  /** Notices the tasks that no hook has announced yet. */
+  void discover() {
+    for (Executor.TaskRunner runner : runners().values()) {
+      if (runner.getThreadId() >= 0 && !runner.isFinished()) {
+        track(runner);
+      }
+    }
+  }
+
+  private TrackedTask track(Executor.TaskRunner runner) {
+    return tasks.computeIfAbsent(
+        runner.taskId(),
+        id -> {
+          Matcher name = STAGE_IN_NAME.matcher(runner.taskName());
+          int stage = name.find() ? Integer.parseInt(name.group(1)) : 0;
+          return new TrackedTask(
+              id,
+              stage,
+              runner.getThreadId(),
+              labels.of(stage, jobOf(runner), runner.taskDescription().properties()));
+        });
+  }
+
+  private static Object jobOf(Executor.TaskRunner runner) {
+    Task<Object> task = runner.task();
+    return task == null || task.jobId().isEmpty() ? null : task.jobId().get();
+  }
+
+  private Map<Object, Executor.TaskRunner> runners() {
+    if (executor == null && !executorIsHidden) {
+      executorIsHidden = !log.guard("see tasks before they start", this::findExecutor);
+    }
+    return executor == null ? Collections.emptyMap() : executor.runningTasks();
+  }
+
+  /** In every deployment, some RPC endpoint of this process holds the executor. */
+  private void findExecutor() throws ReflectiveOperationException {
+    Object dispatcher = Reflect.field(env.rpcEnv(), "dispatcher");
+    for (Object endpoint : ((Map<?, ?>) Reflect.field(dispatcher, "endpointRefs")).keySet()) {
+      if (endpoint instanceof org.apache.spark.executor.ExecutorBackend
+          || endpoint.getClass().getName().endsWith(".LocalEndpoint")) {
+        executor = (Executor) Reflect.field(endpoint, "executor");
+      }
+    }
+  }
+}

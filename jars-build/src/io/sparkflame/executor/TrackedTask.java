@@ -1,0 +1,76 @@
+package io.sparkflame.executor;
+
+import io.sparkflame.model.Labels;
+import io.sparkflame.sampling.CpuMeter;
+import io.sparkflame.sampling.Sample;
+import io.sparkflame.sampling.StackWalker;
+import org.apache.spark.TaskContext;
+import org.apache.spark.executor.TaskMetrics;
+
+/** One attempt of a task, from when it is first noticed until its time is settled. */
+final class TrackedTask {
+  final long id;
+  final int stage;
+  final long threadId;
+  final long start = System.nanoTime();
+
+  // Written by the task's thread.
+  volatile Labels labels;
+  volatile TaskContext context;
+  private volatile long totalWall;
+  private volatile long totalCpu;
+  private volatile boolean ended;
+
+  // Used by the sampler's thread alone.
+  final CpuMeter meter;
+  Slice slice;
+  Sample lastSample;
+  private final long cpuAtStart;
+  private long bookedWall;
+  private long bookedCpu;
+
+  TrackedTask(long id, int stage, long threadId, Labels labels) {
+    this.id = id;
+    this.stage = stage;
+    this.threadId = threadId;
+    this.labels = labels;
+    cpuAtStart = StackWalker.cpuNanos(threadId);
+    meter = new CpuMeter(cpuAtStart);
+  }
+
+  /** Spark's own figures are the better ones: they include the time before the task was noticed. */
+  void end(boolean succeeded) {
+    TaskMetrics metrics = context == null ? null : context.taskMetrics();
+    if (metrics != null && (succeeded || metrics.executorRunTime() > 0)) {
+      totalWall = (metrics.executorRunTime() + metrics.executorDeserializeTime()) * 1_000_000;
+      totalCpu = metrics.executorCpuTime() + metrics.executorDeserializeCpuTime();
+    } else {
+      totalWall = wall();
+    }
+    if (totalCpu == 0) {
+      totalCpu = cpu();
+    }
+    context = null;
+    ended = true;
+  }
+
+  boolean hasEnded() {
+    return ended;
+  }
+
+  long wall() {
+    return ended ? totalWall : System.nanoTime() - start;
+  }
+
+  private long cpu() {
+    return ended ? totalCpu : StackWalker.cpuNanos(threadId) - cpuAtStart;
+  }
+
+  /** Gives the slice the task's time that no earlier slice has. */
+  void book(Slice into) {
+    into.wall = Math.max(0, wall() - bookedWall);
+    into.cpu = Math.max(0, cpu() - bookedCpu);
+    bookedWall += into.wall;
+    bookedCpu += into.cpu;
+  }
+}

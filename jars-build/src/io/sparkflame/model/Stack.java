@@ -1,0 +1,70 @@
+package io.sparkflame.model;
+
+import java.util.Arrays;
+
+/** Immutable frames, root first. */
+public final class Stack implements Comparable<Stack> {
+  /** Stands for frames that were cut to keep within a bound. */
+  public static final String TRUNCATED = "[truncated]";
+
+  /** Holds time that was measured, but that no sample fell into. */
+  public static final Stack UNSAMPLED = new Stack("[unsampled]");
+
+  private final String[] frames;
+  private final int hash;
+
+  /** Takes ownership of the array. */
+  public Stack(String... frames) {
+    this.frames = frames;
+    this.hash = Arrays.hashCode(frames);
+  }
+
+  public int depth() {
+    return frames.length;
+  }
+
+  public String frame(int index) {
+    return frames[index];
+  }
+
+  public Stack slice(int from, int to) {
+    return new Stack(Arrays.copyOfRange(frames, from, to));
+  }
+
+  public Stack then(Stack callees) {
+    String[] joined = Arrays.copyOf(frames, frames.length + callees.frames.length);
+    System.arraycopy(callees.frames, 0, joined, frames.length, callees.frames.length);
+    return new Stack(joined);
+  }
+
+  /** How many frames, from the root, both stacks have in common. */
+  public int sharedDepth(Stack other) {
+    int limit = Math.min(frames.length, other.frames.length);
+    int depth = 0;
+    while (depth < limit && frames[depth].equals(other.frames[depth])) {
+      depth++;
+    }
+    return depth;
+  }
+
+  @Override
+  public int compareTo(Stack other) {
+    int depth = sharedDepth(other);
+    return depth == frames.length || depth == other.frames.length
+        ? frames.length - other.frames.length
+        : frames[depth].compareTo(other.frames[depth]);
+  }
+
+  @Override
+  public int hashCode() {
+    return hash;
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return this == other
+        || other instanceof Stack
+            && hash == other.hashCode()
+            && Arrays.equals(frames, ((Stack) other).frames);
+  }
+}

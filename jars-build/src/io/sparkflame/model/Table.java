@@ -1,0 +1,47 @@
+package io.sparkflame.model;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Rows being added up, with their coverage. Not thread-safe. */
+public final class Table {
+  public final Coverage coverage = new Coverage();
+
+  private Map<Row, Row> rows = new HashMap<>();
+
+  /** The row for that key, to add values to. */
+  public Row at(Window window, Labels labels, Stack stack, int line) {
+    Row key = new Row(window, labels, stack, line);
+    Row known = rows.putIfAbsent(key, key);
+    return known == null ? key : known;
+  }
+
+  public void add(Row row) {
+    at(row.window, row.labels, row.stack, row.line).add(row);
+  }
+
+  public void addAll(Table other) {
+    other.rows().forEach(this::add);
+    coverage.addAll(other.coverage);
+  }
+
+  public Collection<Row> rows() {
+    return rows.keySet();
+  }
+
+  public int size() {
+    return rows.size();
+  }
+
+  public boolean isEmpty() {
+    return rows.isEmpty() && coverage.isEmpty();
+  }
+
+  /** Hands the rows over, and keeps the coverage. */
+  Collection<Row> takeRows() {
+    Collection<Row> taken = rows();
+    rows = new HashMap<>();
+    return taken;
+  }
+}

@@ -1,0 +1,152 @@
+package io.sparkflame.sampling;
+
+import io.sparkflame.core.Log;
+import io.sparkflame.core.Settings;
+import io.sparkflame.core.Threads;
+import io.sparkflame.model.Coverage.Counter;
+import io.sparkflame.model.Label;
+import io.sparkflame.model.Labels;
+import io.sparkflame.model.Metric;
+import io.sparkflame.model.Row;
+import io.sparkflame.model.Stack;
+import io.sparkflame.model.Table;
+import io.sparkflame.model.Window;
+import java.lang.management.ThreadInfo;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+
+/** Samples whichever threads of this JVM use the CPU, under their names. */
+public final class BusyThreadSampler {
+  /** A thread is busy if it used this share of a core since the last tick. */
+  private static final double BUSY_SHARE = 0.02;
+
+  private static final class Watched {
+    final long id;
+    final CpuMeter meter;
+    long clock;
+    String name;
+
+    Watched(long id, long clock) {
+      this.id = id;
+      this.clock = clock;
+      this.meter = new CpuMeter(clock);
+    }
+  }
+
+  private final Settings settings;
+  private final Labels process;
+  private final Predicate<String> foreign;
+  private final Pace pace;
+  private final StackWalker walker = new StackWalker();
+  private final Thread thread;
+
+  private Map<Long, Watched> watched = new HashMap<>();
+  private Table table = new Table();
+  private long lastTick = System.nanoTime();
+  private long ownCpu;
+  private volatile boolean stopped;
+
+  /** Starts sampling. Threads with a foreign name are somebody else's to sample. */
+  public BusyThreadSampler(Settings settings, Labels process, Predicate<String> foreign, Log log) {
+    this.settings = settings;
+    this.process = process;
+    this.foreign = foreign.or(name -> name.startsWith(Threads.PREFIX));
+    pace = new Pace(settings.intervalNanos, settings.budget * 0.6);
+    for (long id : StackWalker.THREADS.getAllThreadIds()) {
+      watched.put(id, new Watched(id, StackWalker.cpuNanos(id)));
+    }
+    thread = Threads.start("busy-threads", log, () -> run(log));
+  }
+
+  /** Hands over what was sampled since the last call. */
+  public synchronized Table take() {
+    watched.values().forEach(this::chargeUnsampled);
+    table.coverage.add(Counter.STACKS_CUT, walker.takeStacksCut());
+    Table taken = table;
+    table = new Table();
+    return taken;
+  }
+
+  public void stop() {
+    stopped = true;
+    LockSupport.unpark(thread);
+    Threads.join(thread, 500);
+  }
+
+  private void run(Log log) {
+    while (!stopped) {
+      log.guard("sample busy threads", this::tick);
+      LockSupport.parkNanos(pace.nextDelayNanos());
+    }
+  }
+
+  private synchronized void tick() {
+    long now = System.nanoTime();
+    long elapsed = now - lastTick;
+    lastTick = now;
+    List<Watched> busy = findBusy(elapsed);
+    long pause = 0;
+    if (!busy.isEmpty()) {
+      Sample[] samples = walker.walk(busy.stream().mapToLong(each -> each.id).toArray());
+      pause = walker.pauseNanos();
+      for (int index = 0; index < samples.length; index++) {
+        Sample sample = samples[index];
+        if (sample != null && !Sample.WAITING.equals(sample.state)) {
+          busy.get(index).meter.charge(sample);
+          Row row = row(sample.thread, sample.state, sample.stack);
+          row.add(Metric.WALL, elapsed / 1000).add(Metric.CPU, (long) sample.cpu / 1000).count++;
+        }
+      }
+    }
+    long cpu = StackWalker.ownCpuNanos();
+    long cost = cpu - ownCpu + pause;
+    ownCpu = cpu;
+    pace.record(cost, 1);
+    table.coverage.add(process.isDriver() ? Counter.DRIVER_COST_US : Counter.COST_US, cost / 1000);
+  }
+
+  private List<Watched> findBusy(long elapsed) {
+    Map<Long, Watched> alive = new HashMap<>();
+    List<Watched> busy = new ArrayList<>();
+    for (long id : StackWalker.THREADS.getAllThreadIds()) {
+      Watched known = watched.remove(id);
+      Watched each = known == null ? new Watched(id, 0) : known;
+      alive.put(id, each);
+      long clock = Math.max(each.clock, StackWalker.cpuNanos(id));
+      boolean isBusy = clock - each.clock >= elapsed * BUSY_SHARE;
+      each.clock = clock;
+      // Without a depth, this call stops no thread.
+      ThreadInfo info = isBusy ? StackWalker.THREADS.getThreadInfo(id) : null;
+      if (info != null) {
+        each.name = foreign.test(info.getThreadName()) ? null : info.getThreadName();
+        if (each.name == null) {
+          each.meter.take(clock);
+        } else if (info.getThreadState() == Thread.State.RUNNABLE
+            || info.getThreadState() == Thread.State.BLOCKED) {
+          busy.add(each);
+        }
+      }
+    }
+    watched.values().forEach(this::chargeUnsampled);
+    watched = alive;
+    return busy;
+  }
+
+  /** CPU of a thread that was never caught running still counts. */
+  private void chargeUnsampled(Watched each) {
+    if (each.name != null && each.meter.owed(each.clock) >= pace.intervalNanos()) {
+      row(each.name, Sample.RUNNING, Stack.UNSAMPLED)
+          .add(Metric.CPU, each.meter.take(each.clock) / 1000);
+    }
+  }
+
+  private Row row(String threadName, String state, Stack stack) {
+    Window window = Window.around(System.currentTimeMillis(), settings.windowMillis);
+    return table.at(
+        window, process.with(Label.THREAD, threadName).with(Label.STATE, state), stack, 0);
+  }
+}

@@ -1,0 +1,44 @@
+package io.sparkflame.sampling;
+
+import io.sparkflame.model.Stack;
+
+/** One sighting of a thread. Its weights, in nanoseconds, are estimates until they are scaled. */
+public final class Sample {
+  public static final String RUNNING = "running";
+  public static final String WAITING = "waiting";
+  public static final String BLOCKED = "blocked";
+
+  public final String state;
+  public final Stack stack;
+
+  public String thread;
+  public int line;
+  public double wall;
+  public double cpu;
+  public double count = 1;
+
+  /** When it was taken, by {@link System#nanoTime}. */
+  public long time;
+
+  /** Its thread's CPU clock at that time. */
+  public long clock;
+
+  public Sample(String thread, String state, Stack stack) {
+    this.thread = thread;
+    this.state = state;
+    this.stack = stack;
+  }
+
+  public boolean isRunning() {
+    return RUNNING.equals(state);
+  }
+
+  /** The same sighting with another stack, and no weight yet. */
+  public Sample withStack(Stack other) {
+    Sample copy = new Sample(thread, state, other);
+    copy.line = line;
+    copy.time = time;
+    copy.count = 0;
+    return copy;
+  }
+}

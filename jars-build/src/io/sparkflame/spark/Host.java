@@ -1,0 +1,43 @@
+package io.sparkflame.spark;
+
+import io.sparkflame.core.Log;
+import io.sparkflame.core.Settings;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.spark.SparkConf;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import scala.Tuple2;
+
+/** The settings and the log of the Spark process that the profiler lives in. */
+public final class Host {
+  private Host() {}
+
+  public static Settings settings(SparkConf conf) {
+    Map<String, String> given = new TreeMap<>();
+    for (Tuple2<String, String> entry : conf.getAllWithPrefix(Settings.SPARK_PREFIX)) {
+      given.put(entry._1(), entry._2());
+    }
+    return new Settings(given, Settings.SPARK_PREFIX);
+  }
+
+  /** Most jobs turn Spark's log down; the few lines of ours must reach their user all the same. */
+  public static Log log() {
+    Logger logger = LoggerFactory.getLogger("io.sparkflame.SparkFlamePlugin");
+    return new Log(
+        line -> {
+          if (logger.isInfoEnabled()) {
+            logger.info(line);
+          } else {
+            System.err.println(line);
+          }
+        },
+        line -> {
+          if (logger.isWarnEnabled()) {
+            logger.warn(line);
+          } else {
+            System.err.println(line);
+          }
+        });
+  }
+}

@@ -1,0 +1,55 @@
+package io.sparkflame.spark;
+
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reaches the parts of Spark that are private, or whose types differ between versions. */
+public final class Reflect {
+  private Reflect() {}
+
+  public static Object field(Object owner, String name) throws ReflectiveOperationException {
+    for (Class<?> type = owner.getClass(); type != null; type = type.getSuperclass()) {
+      for (Field field : type.getDeclaredFields()) {
+        // Scala prefixes a private field's name where an inner class uses it.
+        if (field.getName().equals(name) || field.getName().endsWith("$$" + name)) {
+          field.setAccessible(true);
+          return field.get(owner);
+        }
+      }
+    }
+    throw new NoSuchFieldException(owner.getClass().getName() + "." + name);
+  }
+
+  /** The values of the object's own fields; for a lambda, what it captured. */
+  public static List<Object> fields(Object owner) throws ReflectiveOperationException {
+    List<Object> values = new ArrayList<>();
+    for (Field field : owner.getClass().getDeclaredFields()) {
+      if (!Modifier.isStatic(field.getModifiers())) {
+        field.setAccessible(true);
+        values.add(field.get(owner));
+      }
+    }
+    return values;
+  }
+
+  public static Object call(Object owner, String name) throws ReflectiveOperationException {
+    Method method = owner.getClass().getMethod(name);
+    method.setAccessible(true);
+    return method.invoke(owner);
+  }
+
+  /** The elements of a Scala collection, under Scala 2.12 or 2.13. */
+  public static <T> List<T> elements(Object collection, Class<T> type)
+      throws ReflectiveOperationException {
+    scala.collection.Iterator<?> iterator =
+        (scala.collection.Iterator<?>) call(collection, "iterator");
+    List<T> elements = new ArrayList<>();
+    while (iterator.hasNext()) {
+      elements.add(type.cast(iterator.next()));
+    }
+    return elements;
+  }
+}

@@ -1,0 +1,123 @@
+package io.sparkflame.store;
+
+import io.sparkflame.core.Log;
+import io.sparkflame.core.Threads;
+import io.sparkflame.model.Coverage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+
+/** Makes an archive durable from a thread of its own, so that slow storage holds up nothing. */
+public final class Store {
+  /** Opens the folder; it may block, and is tried again after a failure. */
+  public interface Opener {
+    Folder open() throws IOException;
+  }
+
+  /** Spark's shutdown hooks share 30 seconds. */
+  private static final long FINISH_MILLIS = 10_000;
+
+  private static final int WINDOWS_PER_REFRESH = 30;
+
+  private final Archive archive;
+  private final Source source;
+  private final Opener opener;
+  private final Log log;
+  private final Semaphore changes = new Semaphore(1);
+  private final Thread thread;
+
+  private Mirror mirror;
+  private long lastRefresh = System.nanoTime();
+  private volatile boolean finishing;
+  private volatile String finishedAt;
+
+  public Store(Archive archive, Source source, Opener opener, Log log) {
+    this.archive = archive;
+    this.source = source;
+    this.opener = opener;
+    this.log = log;
+    thread = Threads.start("store", log, this::run);
+  }
+
+  /** Asks for the archive's changes to be written. */
+  public void update() {
+    changes.release();
+  }
+
+  /** Writes everything, to a local folder if the output fails or hangs, and returns its URL. */
+  public String finish() throws IOException {
+    finishing = true;
+    update();
+    Threads.join(thread, FINISH_MILLIS);
+    if (finishedAt != null) {
+      return finishedAt;
+    }
+    Folder local =
+        new LocalFolder(Files.createTempDirectory("sparkflame-").resolve(source.application));
+    write(new Mirror(local, source), true);
+    log.info(
+        "the output "
+            + (thread.isAlive() ? "did not answer in time" : "could not be written")
+            + ", so the profile is kept on this machine");
+    return local.location();
+  }
+
+  /** The coverage of all that the archive holds. */
+  public Coverage coverage() {
+    Coverage coverage = new Coverage();
+    archive.segments().forEach(segment -> coverage.addAll(segment.coverage));
+    if (archive.hasExpired()) {
+      coverage.note("windows older than the retention were deleted");
+    }
+    return coverage;
+  }
+
+  private void run() throws InterruptedException {
+    boolean last;
+    do {
+      changes.acquire();
+      changes.drainPermits();
+      last = finishing;
+      try {
+        if (mirror == null) {
+          Mirror opened = new Mirror(opener.open(), source);
+          // Writing at once shows an unwritable output while the user can still act on it.
+          opened.writeManifest(new Coverage());
+          mirror = opened;
+          log.info("profiling to " + mirror.folder.location());
+        }
+        write(mirror, last);
+        finishedAt = last ? mirror.folder.location() : null;
+      } catch (IOException | RuntimeException | LinkageError failure) {
+        log.warnOnce(
+            "output",
+            "cannot write to "
+                + source.settings.key("output")
+                + "="
+                + source.settings.output
+                + " ("
+                + Log.describe(failure)
+                + "); the job runs on, and the profile is held until it can be written");
+      }
+    } while (!last);
+  }
+
+  private void write(Mirror target, boolean finished) throws IOException {
+    List<Segment> segments = archive.segments();
+    target.writeSegments(segments);
+    long refreshMillis = WINDOWS_PER_REFRESH * source.settings.windowMillis;
+    if (finished
+        || TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lastRefresh) > refreshMillis) {
+      Coverage coverage = coverage();
+      if (target.hasOtherWriters()) {
+        coverage.note(
+            "profile.folded and this manifest cover one writer of this folder;"
+                + " sparkflame's commands read them all");
+      }
+      target.writeDerived(segments, coverage);
+      lastRefresh = System.nanoTime();
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package io.sparkflame.wire;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.zip.InflaterInputStream;
+
+/** Reads what {@link Output} wrote. */
+final class Input {
+  private final byte[] bytes;
+  private int position;
+
+  Input(byte[] compressed) throws IOException {
+    ByteArrayOutputStream plain = new ByteArrayOutputStream(compressed.length * 3);
+    try (InputStream inflater = new InflaterInputStream(new ByteArrayInputStream(compressed))) {
+      byte[] buffer = new byte[8192];
+      for (int count; (count = inflater.read(buffer)) > 0; ) {
+        plain.write(buffer, 0, count);
+      }
+    }
+    bytes = plain.toByteArray();
+  }
+
+  long number() {
+    long value = 0;
+    for (int shift = 0; ; shift += 7) {
+      byte next = bytes[position++];
+      value |= (next & 0x7fL) << shift;
+      if (next >= 0) {
+        return value;
+      }
+    }
+  }
+
+  int count() {
+    return Math.toIntExact(number());
+  }
+
+  String text() {
+    int length = count() - 1;
+    if (length < 0) {
+      return null;
+    }
+    position += length;
+    return new String(bytes, position - length, length, StandardCharsets.UTF_8);
+  }
+}

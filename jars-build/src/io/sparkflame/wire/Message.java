@@ -1,0 +1,31 @@
+package io.sparkflame.wire;
+
+import io.sparkflame.model.Table;
+import java.util.HashMap;
+import java.util.Map;
+
+/** What an executor has to tell since its last message. */
+public final class Message {
+  /** The driver's answers. */
+  public enum Reply {
+    ACCEPTED,
+    /** Accepted, but the driver is busy: report less often. */
+    SLOW_DOWN,
+    /** Not accepted: the driver lacks the sender's earlier stacks, so send them again. */
+    RESEND_STACKS
+  }
+
+  public final Table table = new Table();
+
+  /** By stage, how many ended tasks this message completes; the driver counts them off. */
+  public final Map<Integer, Integer> tasksEnded = new HashMap<>();
+
+  public void addAll(Message other) {
+    table.addAll(other.table);
+    other.tasksEnded.forEach((stage, count) -> tasksEnded.merge(stage, count, Integer::sum));
+  }
+
+  public boolean isEmpty() {
+    return table.isEmpty() && tasksEnded.isEmpty();
+  }
+}
