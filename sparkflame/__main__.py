@@ -1,0 +1,3 @@
+from sparkflame.commands import main
+
+main(prog_name="sparkflame")

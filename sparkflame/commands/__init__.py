@@ -1,0 +1,34 @@
+"""The command line: one thin file a verb. Heavy imports wait until a verb runs."""
+
+from __future__ import annotations
+
+import warnings
+from typing import Any
+
+import click
+
+from sparkflame.commands import demo, jar, merge, submit, top
+from sparkflame.commands.console import say
+from sparkflame.errors import SparkflameError, SparkflameWarning
+
+
+class _Sparkflame(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", SparkflameWarning)
+            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+            try:
+                return super().invoke(ctx)
+            except SparkflameError as error:
+                say(f"error: {error}")
+                ctx.exit(2)
+
+
+@click.group(cls=_Sparkflame, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="sparkflame")
+def main() -> None:
+    """One flame graph of a whole Spark application."""
+
+
+for _verb in (demo.demo, jar.jar, submit.submit, top.top, merge.merge):
+    main.add_command(_verb)

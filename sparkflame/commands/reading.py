@@ -1,0 +1,95 @@
+"""The options that the reading verbs share, and how they are applied."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Callable, TypeVar
+
+import click
+
+from sparkflame.errors import warn
+
+if TYPE_CHECKING:
+    from sparkflame.model import Profile
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+class _Ids(click.ParamType):  # type: ignore[type-arg,unused-ignore]
+    """One id, or several with commas between them."""
+
+    name = "id"
+
+    def __init__(self, each: click.ParamType) -> None:  # type: ignore[type-arg,unused-ignore]
+        self._each = each
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> list[Any]:
+        return [self._each.convert(part.strip(), param, ctx) for part in str(value).split(",")]
+
+
+def _flatten(_context: object, _option: object, lists: Sequence[list[Any]]) -> list[Any] | None:
+    return [value for values in lists for value in values] or None
+
+
+def _label(name: str, each: Any, help: str, metavar: str = "ID") -> Callable[[Command], Command]:
+    return click.option(
+        name, type=_Ids(each), multiple=True, callback=_flatten, metavar=metavar, help=help
+    )
+
+
+_OPTIONS = [
+    click.option(
+        "--metric",
+        type=click.Choice(["wall", "cpu", "alloc", "lock"]),
+        help="Default: wall, or the only one that the input has.",
+    ),
+    _label("--query", click.INT, "Only this SQL execution; ids take commas, as in 3,4."),
+    _label("--stage", click.INT, "Only this stage."),
+    _label("--task", click.INT, "Only this task (Spark's TID)."),
+    _label("--executor", click.STRING, "Only this executor."),
+    _label(
+        "--role",
+        click.Choice(["executor", "driver", "jvm"]),
+        "executor, driver or jvm. The driver is left out unless named.",
+        "ROLE",
+    ),
+    click.option("--thread", metavar="TEXT", help="Only threads with this in their name."),
+    click.option("--since", metavar="TIME", help="ISO 8601, epoch seconds, or 10min (ago)."),
+    click.option("--until", metavar="TIME", help="As --since."),
+    click.option("--last", type=click.IntRange(1), metavar="N", help="Only the last N windows."),
+    click.option("--focus", metavar="REGEX", help="Only stacks with a matching frame."),
+    click.option("--ignore", metavar="REGEX", help="Drop stacks with a matching frame."),
+    _label("--by", click.STRING, "Split by this label, such as stage or executor.", "LABEL"),
+]
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+inputs_argument = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+
+
+def reading_options(command: Command) -> Command:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def read(inputs: Sequence[str], **filters: Any) -> Profile:
+    """Loads and filters the inputs, and warns of whatever the result lacks."""
+    from sparkflame.readers import load
+
+    whole = load(inputs)
+    profile = whole.filter(**filters)
+    for gap in profile.coverage.gaps():
+        warn(gap)
+    if not profile.total:
+        warn(_why_empty(whole, profile.metric))
+    return profile
+
+
+def _why_empty(whole: Profile, metric: str) -> str:
+    if whole.filter(metric=metric).total:
+        return "no sample matches the filters"
+    if whole.coverage.counters["dropped_us"]:
+        return "the profile is empty, since the executors' data never arrived"
+    if whole.filter(metric=metric, role="driver").total:
+        return "no task ran while this profile was taken; --role driver shows the driver"
+    return "the profile has no samples"

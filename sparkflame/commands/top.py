@@ -1,0 +1,76 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from sparkflame.commands.console import print_json, print_text
+from sparkflame.commands.reading import inputs_argument, json_option, read, reading_options
+from sparkflame.text import printable
+
+if TYPE_CHECKING:
+    from sparkflame.model import Labels, Profile
+
+
+@click.command()
+@inputs_argument
+@click.option(
+    "-n", "--limit", type=click.IntRange(0), default=20, metavar="N", help="Rows; 0 for all."
+)
+@click.option("--sort", type=click.Choice(["self", "total"]), default="self")
+@json_option
+@reading_options
+def top(
+    inputs: tuple[str, ...],
+    limit: int,
+    sort: str,
+    as_json: bool,
+    by: list[str] | None,
+    **filters: Any,
+) -> None:
+    """Print the hottest functions, self and total."""
+    profile = read(inputs, **filters)
+    if as_json:
+        print_json(top_data(profile, by or [], limit, sort))
+    else:
+        print_text(top_text(profile, by or [], limit, sort))
+
+
+def _groups(profile: Profile, labels: list[str]) -> list[tuple[Labels, Profile]]:
+    groups: list[tuple[Any, Profile]] = [({}, profile)]
+    for label in labels:
+        groups = [
+            ({**values, label: value}, part)
+            for values, group in groups
+            for value, part in group.group(label).items()
+        ]
+    return groups
+
+
+def top_data(profile: Profile, by: list[str], limit: int, sort: str) -> dict[str, Any]:
+    from sparkflame.analysis.top import top_functions
+
+    return {
+        "metric": profile.metric,
+        "unit": profile.unit,
+        "total": profile.total,
+        "functions": [
+            {**labels, **row._asdict()}
+            for labels, group in _groups(profile, by)
+            for row in top_functions(group, sort)[: limit or None]
+        ],
+        "gaps": profile.coverage.gaps(),
+    }
+
+
+def top_text(profile: Profile, by: list[str], limit: int, sort: str = "self") -> str:
+    from sparkflame.analysis.top import top_functions
+    from sparkflame.renderers.terminal import amount, function_table, headline
+
+    lines = [headline(profile)]
+    for labels, group in _groups(profile, by):
+        if labels:
+            title = " ".join(f"{key}={'(none)' if x is None else x}" for key, x in labels.items())
+            lines.append(f"\n{printable(title)}: {amount(group.total, group.unit)}")
+        lines.append(function_table(top_functions(group, sort)[: limit or None], profile.unit))
+    return "\n".join(lines)

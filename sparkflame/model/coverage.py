@@ -1,0 +1,67 @@
+"""What a profile missed, cut and cost."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+STATUSES = ("seen", "reported", "lost", "complete")
+"""How far an executor got; a later status replaces an earlier one."""
+
+_EXECUTORS_NAMED = 10
+_WORTH_SAYING_US = 50_000
+_LOSSES = {
+    "dropped_us": "is missing from the profile",
+    "truncated_us": "ends in [truncated]",
+    "coarsened_us": "lost its task label to keep the profile small",
+    "python_missing_us": "of waiting for Python has no Python frames",
+}
+
+
+@dataclass
+class Coverage:
+    """Describes all that was recorded; filters do not change it."""
+
+    executors: dict[tuple[str, str], str] = field(default_factory=dict)
+    """The status of each executor, by writer and id."""
+    samplers: set[str] = field(default_factory=set)
+    counters: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, other: Coverage) -> None:
+        for key, status in other.executors.items():
+            self.executors[key] = max(status, self.executors.get(key, status), key=STATUSES.index)
+        self.samplers |= other.samplers
+        self.counters.update(other.counters)
+        self.notes += [note for note in other.notes if note not in self.notes]
+
+    def executors_with(self, status: str) -> list[str]:
+        return [name for (_, name), reached in self.executors.items() if reached == status]
+
+    def summary(self) -> str:
+        """Who reported, and at what cost; empty where that is unknown."""
+        parts = []
+        if self.executors:
+            reported = len(self.executors) - len(self.executors_with("seen"))
+            parts.append(f"{reported} of {len(self.executors)} executors reported")
+        if self.samplers:
+            parts.append(f"sampler {', '.join(sorted(self.samplers))}")
+        if self.counters["task_us"]:
+            share = self.counters["cost_us"] / self.counters["task_us"]
+            parts.append(f"cost {share:.1%} of task time")
+        return ", ".join(parts)
+
+    def gaps(self) -> list[str]:
+        """One sentence for each thing that the profile lacks."""
+        gaps = []
+        for status, what in (("seen", "nothing came"), ("lost", "the last data never came")):
+            if names := self.executors_with(status):
+                more = len(names) - _EXECUTORS_NAMED
+                rest = f" and {more} more" if more > 0 else ""
+                gaps.append(f"{what} from executors {', '.join(names[:_EXECUTORS_NAMED])}{rest}")
+        for counter, what in _LOSSES.items():
+            if self.counters[counter] >= _WORTH_SAYING_US:
+                gaps.append(f"{self.counters[counter] / 1e6:.1f} s {what}")
+        if self.counters["stacks_cut"]:
+            gaps.append(f"{self.counters['stacks_cut']} stacks were too deep and were cut")
+        return gaps + self.notes

@@ -1,0 +1,204 @@
+"""The one central type: labelled, weighted stacks."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sparkflame.errors import SparkflameError, warn
+from sparkflame.model import selection
+from sparkflame.model.builder import ProfileBuilder
+from sparkflame.model.coverage import Coverage
+from sparkflame.model.terms import METRICS, Column, Labels, Stack
+from sparkflame.times import Moment, parse_moment
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Profile:
+    """Stacks with labels, time windows and values. Methods never change it; they give a new one.
+
+    Times are given in milliseconds. The driver's samples are held, and are left out of every
+    result until `filter(role=...)` asks for them.
+    """
+
+    stacks: Sequence[Stack]
+    label_sets: Sequence[Labels]
+    columns: Mapping[str, Column]
+    """One entry a row: the key columns, `count`, and each metric in its stored unit."""
+    coverage: Coverage
+    chosen_metric: str | None = None
+    shows_driver: bool = False
+
+    @property
+    def metrics(self) -> list[str]:
+        return [name for name in METRICS if name in self.columns]
+
+    @property
+    def metric(self) -> str:
+        """The metric in use: the chosen one, else `wall`, else the first that there is."""
+        return self.chosen_metric or self.metrics[0]
+
+    @property
+    def unit(self) -> str:
+        return METRICS[self.metric].unit
+
+    @property
+    def total(self) -> float:
+        return float(self.visible().values().sum())
+
+    def values(self) -> Column:
+        """The metric of each row, in its unit."""
+        return self.columns[self.metric] / METRICS[self.metric].stored_per_unit
+
+    def filter(
+        self,
+        *,
+        metric: str | None = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        last: int | None = None,
+        focus: str | None = None,
+        ignore: str | None = None,
+        **labels: object,
+    ) -> Profile:
+        """Keeps the samples that meet every condition.
+
+        A label takes one value or several, as in `stage=3` or `executor=["1", "2"]`; `thread`
+        and `description` match a part of the text. `since` and `until` keep the windows that
+        reach into the range, and `last` the newest windows. `focus` keeps, and `ignore` drops,
+        the stacks with a frame that matches a regular expression.
+        """
+        if metric is not None and metric not in self.metrics:
+            raise SparkflameError(f"the profile has no {metric}; it has {', '.join(self.metrics)}")
+        columns = self.columns
+        keep = np.ones(len(columns["stack"]), bool)
+        if (since, until, last) != (None, None, None) and not columns["end"].all():
+            warn("samples that have no time were left out by the time filter")
+            keep &= columns["end"] > 0
+        if since is not None:
+            keep &= columns["end"] > parse_moment(since)
+        if until is not None:
+            keep &= columns["start"] < parse_moment(until)
+        if last is not None:
+            keep[keep] = selection.last_windows(columns["start"][keep], last)
+        if focus is not None:
+            keep &= selection.by_frame(self.stacks, columns["stack"], focus)
+        if ignore is not None:
+            keep &= ~selection.by_frame(self.stacks, columns["stack"], ignore)
+        for name, wanted in labels.items():
+            if wanted is not None:
+                keep &= selection.by_label(self.label_sets, columns["labels"], name, wanted)
+        return replace(
+            self.where(keep),
+            chosen_metric=metric or self.chosen_metric,
+            shows_driver=self.shows_driver or labels.get("role") is not None,
+        )
+
+    def where(self, mask: Column) -> Profile:
+        if mask.all():
+            return self
+        return replace(self, columns={name: rows[mask] for name, rows in self.columns.items()})
+
+    def visible(self) -> Profile:
+        """Drops the driver's rows, unless they were asked for."""
+        if self.shows_driver:
+            return self
+        labels = self.columns["labels"]
+        return self.where(~selection.by_label(self.label_sets, labels, "role", "driver"))
+
+    def group(self, label: str) -> dict[str | int | None, Profile]:
+        """One profile for each value of the label, the heaviest first."""
+        selection.check_label(label)
+        visible = self.visible()
+        numbers: dict[str | int | None, int] = {}
+        of_sets = [numbers.setdefault(each.get(label), len(numbers)) for each in self.label_sets]
+        of_rows = np.array(of_sets, np.int64)[visible.columns["labels"]]
+        order = np.argsort(of_rows, kind="stable")
+        pieces = np.split(order, np.cumsum(np.bincount(of_rows, minlength=len(numbers)))[:-1])
+        groups = {
+            value: replace(
+                self, columns={name: all_[rows] for name, all_ in visible.columns.items()}
+            )
+            for value, rows in zip(numbers, pieces)
+            if len(rows)
+        }
+        return dict(sorted(groups.items(), key=lambda item: -item[1].values().sum()))
+
+    def by(self, *labels: str) -> Profile:
+        """Puts a `label=value` frame for each label at the root of every stack."""
+        for label in labels:
+            selection.check_label(label)
+        roots = [
+            tuple(f"{label}={each.get(label, '(none)')}" for label in labels)
+            for each in self.label_sets
+        ]
+        width = max(1, len(self.stacks))
+        pairs = self.columns["labels"] * width + self.columns["stack"]
+        distinct, of_rows = np.unique(pairs, return_inverse=True)
+        known: dict[Stack, int] = {}
+        ids = [
+            known.setdefault(roots[pair // width] + self.stacks[pair % width], len(known))
+            for pair in distinct.tolist()
+        ]
+        columns = {**self.columns, "stack": np.array(ids, np.int64)[of_rows]}
+        return replace(self, stacks=list(known), columns=columns)
+
+    def stack_totals(self, column: str | None = None) -> dict[Stack, float]:
+        """The sum for each stack of the metric in use, or of another column, in stored units."""
+        columns = self.visible().columns
+        sums = np.bincount(columns["stack"], columns[column or self.metric])
+        used = np.flatnonzero(sums)
+        return {
+            self.stacks[index]: value for index, value in zip(used.tolist(), sums[used].tolist())
+        }
+
+    @staticmethod
+    def merge(profiles: Iterable[Profile]) -> Profile:
+        parts = list(profiles)
+        chosen = {part.chosen_metric for part in parts} - {None}
+        if len(chosen) > 1:
+            raise SparkflameError("cannot add profiles that were filtered to different metrics")
+        shows_driver = any(part.shows_driver for part in parts)
+        builder = ProfileBuilder()
+        for part in parts:
+            builder.add_profile(part.visible() if shows_driver else part)
+        metric = chosen.pop() if chosen else None
+        return replace(builder.build(), chosen_metric=metric, shows_driver=shows_driver)
+
+    def __add__(self, other: Profile) -> Profile:
+        return Profile.merge([self, other]) if isinstance(other, Profile) else NotImplemented
+
+    def __radd__(self, other: int) -> Profile:
+        """Lets `sum` add profiles."""
+        return self if other == 0 else NotImplemented
+
+    def top(self, n: int | None = 20, *, metric: str | None = None) -> pd.DataFrame:
+        """The hottest functions: `self` and `total`, and each as a share of the whole."""
+        from sparkflame.analysis.top import FunctionTime, top_functions
+        from sparkflame.renderers.tables import records_frame
+
+        return records_frame(top_functions(self.filter(metric=metric))[:n], FunctionTime)
+
+    def to_pandas(self) -> pd.DataFrame:
+        """One row a stack, window and set of labels, with a column for each label and metric."""
+        from sparkflame.renderers.tables import samples_frame
+
+        return samples_frame(self)
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Writes the profile, in the format that the path's extension names unless one is given."""
+        from sparkflame.renderers import save
+
+        save(self, os.fspath(path), format)
+
+    def __repr__(self) -> str:
+        from sparkflame.renderers.terminal import describe
+
+        return describe(self)

@@ -1,0 +1,46 @@
+"""The vocabulary of a profile: stacks, labels and metrics."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Union
+
+from numpy.typing import NDArray
+
+Stack = tuple[str, ...]
+"""Frames, root first."""
+
+Labels = Mapping[str, Union[str, int]]
+Column = NDArray[Any]
+
+NUMERIC_LABELS = ("query", "job", "stage", "task")
+LABELS = (
+    "application",
+    "role",
+    "executor",
+    "host",
+    "thread",
+    "query",
+    "job",
+    "description",
+    "stage",
+    "task",
+    "state",
+    "tags",
+)
+
+KEY_COLUMNS = ("stack", "labels", "start", "end", "line")
+"""What sets a row apart. `start` and `end` are microseconds since the epoch, or 0 if unknown."""
+
+
+class Metric(NamedTuple):
+    unit: str
+    stored_per_unit: int
+
+
+METRICS = {
+    "wall": Metric("ms", 1000),
+    "cpu": Metric("ms", 1000),
+    "alloc": Metric("bytes", 1),
+    "lock": Metric("ms", 1000),
+}

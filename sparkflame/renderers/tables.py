@@ -1,0 +1,40 @@
+"""Profiles and analyses as pandas tables."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sparkflame.model import LABELS, METRICS, Profile
+from sparkflame.model.terms import NUMERIC_LABELS
+from sparkflame.renderers.folded import clean_frame
+
+
+def records_frame(records: Sequence[NamedTuple], kind: Any) -> pd.DataFrame:
+    return pd.DataFrame(list(records), columns=list(kind._fields))
+
+
+def samples_frame(profile: Profile) -> pd.DataFrame:
+    columns = profile.visible().columns
+    table: dict[str, Any] = {}
+    for label in LABELS:
+        values = [labels.get(label) for labels in profile.label_sets]
+        dtype = "Int64" if label in NUMERIC_LABELS else "string"
+        table[label] = pd.Series(values, dtype=dtype).array.take(columns["labels"])
+    for edge in ("start", "end"):
+        times = pd.to_datetime(columns[edge], unit="us", utc=True)
+        table[edge] = times.where(columns["end"] > 0)
+    used, of_rows = np.unique(columns["stack"], return_inverse=True)
+    stacks = [profile.stacks[index] for index in used.tolist()]
+    names = {frame: clean_frame(frame) for frame in set().union(*stacks)}
+    joined = [";".join(map(names.__getitem__, stack)) for stack in stacks]
+    table["stack"] = np.array(joined, object)[of_rows]
+    table["function"] = np.array([stack[-1] for stack in stacks], object)[of_rows]
+    table["line"] = pd.arrays.IntegerArray(columns["line"], columns["line"] == 0)
+    table["count"] = columns["count"]
+    for metric in profile.metrics:
+        table[metric] = columns[metric] / METRICS[metric].stored_per_unit
+    return pd.DataFrame(table)

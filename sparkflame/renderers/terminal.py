@@ -1,0 +1,55 @@
+"""Tables and summaries for a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from sparkflame.analysis.top import FunctionTime, top_functions
+from sparkflame.model import Profile
+from sparkflame.text import printable
+
+
+def amount(value: float, unit: str) -> str:
+    if unit == "ms":
+        return f"{value / 1000:,.2f} s"
+    if unit == "bytes":
+        return f"{value / 2**20:,.1f} MiB"
+    return f"{value:,.3f}".rstrip("0").rstrip(".")
+
+
+def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """Figures align to the right. The name comes last and is never cut, so it can be searched."""
+    lines = [headings, *rows]
+    widths = [max(len(line[index]) for line in lines) for index in range(len(headings) - 1)]
+    return "\n".join(
+        "  ".join([*map(str.rjust, line, widths), printable(line[-1])]) for line in lines
+    )
+
+
+def function_table(rows: Sequence[FunctionTime], unit: str) -> str:
+    return table(
+        ["self", "self%", "total", "total%", "function"],
+        [
+            [
+                amount(row.self, unit),
+                f"{row.self_share:.1%}",
+                amount(row.total, unit),
+                f"{row.total_share:.1%}",
+                row.function,
+            ]
+            for row in rows
+        ],
+    )
+
+
+def headline(profile: Profile) -> str:
+    line = f"{profile.metric}: {amount(profile.total, profile.unit)}"
+    summary = profile.coverage.summary()
+    return f"{line} ({summary})" if summary else line
+
+
+def describe(profile: Profile) -> str:
+    lines = [f"Profile of {headline(profile)}"]
+    if hottest := top_functions(profile)[:5]:
+        lines.append(function_table(hottest, profile.unit))
+    return "\n".join(lines + [f"note: {printable(gap)}" for gap in profile.coverage.gaps()])

@@ -1,0 +1,44 @@
+"""Runs spark-submit with the plugin added."""
+
+from __future__ import annotations
+
+import signal
+import subprocess
+from collections.abc import Mapping, Sequence
+from typing import IO
+
+from sparkflame.jar import PLUGIN_CLASS, jar_path
+from sparkflame.spark.arguments import SubmitArguments, appended, conf_folder, with_jar
+from sparkflame.spark.installation import find_spark_submit
+
+
+def submit(
+    arguments: Sequence[str], environment: Mapping[str, str], log: IO[bytes] | None = None
+) -> int:
+    """Returns the job's exit code. Its output goes to the log if there is one."""
+    environment = dict(environment)
+    spark_submit = find_spark_submit(environment)
+    parsed = SubmitArguments(arguments, conf_folder(environment, spark_submit))
+    # Of repeated options the last one counts, so the user's own can stay as they were typed.
+    added = [
+        *("--jars", with_jar(parsed.setting("spark.jars", "--jars"), jar_path())),
+        *("--conf", f"spark.plugins={appended(parsed.setting('spark.plugins'), PLUGIN_CLASS)}"),
+    ]
+    command = [str(spark_submit), *parsed.options, *(added if parsed.application else [])]
+    return _run([*command, *parsed.application], environment, log)
+
+
+def _run(command: list[str], environment: dict[str, str], log: IO[bytes] | None) -> int:
+    with subprocess.Popen(command, env=environment, stdout=log, stderr=log) as job:
+        passed_on = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        previous = {
+            number: signal.signal(number, lambda number, _: job.send_signal(number))
+            for number in passed_on
+            if signal.getsignal(number) != signal.SIG_IGN
+        }
+        try:
+            code = job.wait()
+        finally:
+            for number, handler in previous.items():
+                signal.signal(number, handler)
+    return 128 - code if code < 0 else code
