@@ -1,0 +1,129 @@
+"""Runs real Spark jobs, with separate executor JVMs, and reads what they leave."""
+
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pyspark
+
+import sparkflame
+from sparkflame.spark.installation import private_cluster_environment
+from support import TESTS
+
+CLUSTER = "local-cluster[2,1,1024]"
+SPARK_4 = int(pyspark.__version__.split(".")[0]) >= 4
+
+# Short-lived JVMs on two cores spend more time in the optimising compiler than it saves.
+QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+
+
+def job(name):
+    return str(TESTS / "jobs" / name)
+
+
+def cluster_environment(folder):
+    environment = private_cluster_environment(folder)
+    environment["JAVA_TOOL_OPTIONS"] = QUICK_JVM
+    return environment
+
+
+def cluster_settings(folder):
+    (folder / "events").mkdir(exist_ok=True)
+    return {
+        "spark.ui.enabled": "false",
+        "spark.sql.shuffle.partitions": "4",
+        "spark.eventLog.enabled": "true",
+        "spark.eventLog.dir": str(folder / "events"),
+        "spark.eventLog.compress": "false",
+        "spark.eventLog.rolling.enabled": "false",
+    }
+
+
+def read_events(folder):
+    logs = sorted((folder / "events").glob("[!.]*"))
+    return [json.loads(line) for log in logs for line in log.read_text().splitlines()]
+
+
+def task_millis(events, stages=None):
+    """Executor Run Time plus Executor Deserialize Time."""
+    return sum(
+        event["Task Metrics"]["Executor Run Time"]
+        + event["Task Metrics"]["Executor Deserialize Time"]
+        for event in events
+        if event["Event"] == "SparkListenerTaskEnd"
+        and "Task Metrics" in event
+        and (stages is None or event["Stage ID"] in stages)
+    )
+
+
+def stages_of(events, description):
+    return {
+        event["Stage Info"]["Stage ID"]
+        for event in events
+        if event["Event"] == "SparkListenerStageSubmitted"
+        and event["Properties"].get("spark.job.description") == description
+    }
+
+
+@dataclass
+class Run:
+    home: Path
+    code: int
+    stdout: str
+    stderr: str
+
+    @property
+    def folder(self):
+        (folder,) = (self.home / "sparkflame-profiles").iterdir()
+        return folder
+
+    @cached_property
+    def profile(self):
+        return sparkflame.load(self.folder)
+
+    @cached_property
+    def manifest(self):
+        return json.loads((self.folder / "manifest.json").read_text())
+
+    @cached_property
+    def events(self):
+        return read_events(self.home)
+
+    @property
+    def log(self):
+        """The profiler's own lines."""
+        lines = self.stderr.splitlines()
+        return [line.split("sparkflame: ", 1)[1] for line in lines if "sparkflame: " in line]
+
+    @property
+    def results(self):
+        """What the job printed as JSON objects, merged."""
+        lines = [line for line in self.stdout.splitlines() if line.startswith("{")]
+        return {key: value for line in lines for key, value in json.loads(line).items()}
+
+
+def start_job(home, *arguments, conf=(), master=CLUSTER, profiled=True, env=(), **popen):
+    home.mkdir(exist_ok=True)
+    environment = cluster_environment(home) | dict(env)
+    plain = [f"{environment['SPARK_HOME']}/bin/spark-submit"]
+    command = [sys.executable, "-m", "sparkflame", "submit"] if profiled else plain
+    command += ["--master", master]
+    for key, value in (cluster_settings(home) | dict(conf)).items():
+        command += ["--conf", f"{key}={value}"]
+    command += map(str, arguments)
+    return subprocess.Popen(command, cwd=home, env=environment, text=True, **popen)
+
+
+def run_job(home, *arguments, expect=0, **options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with start_job(home, *arguments, **options, **pipes) as process:
+        try:
+            stdout, stderr = process.communicate(timeout=600)
+        finally:
+            process.terminate()
+    (home / "driver.log").write_text(stderr)
+    assert process.returncode == expect, stdout[-3000:] + stderr[-5000:]
+    return Run(home, process.returncode, stdout, stderr)

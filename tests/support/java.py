@@ -1,0 +1,48 @@
+"""Compiles the tests' Java programs, and fetches the libraries that some of them need."""
+
+import os
+import runpy
+import subprocess
+import zipfile
+from pathlib import Path
+
+from sparkflame.spark.installation import pyspark_home
+from support import CACHE, ROOT, TESTS
+
+BUILD = runpy.run_path(str(ROOT / "jars-build" / "build.py"))
+JAVA = str(Path(BUILD["find_javac"]()).with_name("java"))
+SPARK_JARS = pyspark_home() / "jars"
+
+
+def classpath(*entries):
+    return os.pathsep.join(map(str, [*entries, BUILD["JAR"], SPARK_JARS / "*"]))
+
+
+def compile_jar(package, folder, *libraries):
+    """Builds tests/java/<package> into a jar in the folder."""
+    classes = folder / f"{package}-classes"
+    sources = (TESTS / "java" / package).glob("*.java")
+    command = [BUILD["find_javac"](), "--release", "8", "-proc:none", BUILD["LINT"], "-Werror"]
+    subprocess.run([*command, "-cp", classpath(*libraries), "-d", classes, *sources], check=True)
+    with zipfile.ZipFile(folder / f"{package}.jar", "w") as jar:
+        for path in classes.rglob("*.class"):
+            jar.write(path, path.relative_to(classes))
+    return folder / f"{package}.jar"
+
+
+def version_in_spark(artifact):
+    (jar,) = SPARK_JARS.glob(f"{artifact}-[0-9]*.jar")
+    return jar.stem[len(artifact) + 1 :]
+
+
+def resolve(coordinates):
+    """A folder with the artifact and its dependencies, fetched by Spark's own Ivy."""
+    folder = CACHE / "jars" / coordinates.replace(":", "_")
+    if not folder.exists():
+        partial = folder.with_name(folder.name + ".partial")
+        command = [JAVA, "-cp", SPARK_JARS / "*", "org.apache.ivy.Main", "-warn"]
+        command += ["-cache", CACHE / "ivy", "-dependency", *coordinates.split(":")]
+        command += ["-confs", "default", "-retrieve", f"{partial}/[artifact]-[revision].[ext]"]
+        subprocess.run(command, check=True)
+        partial.rename(folder)
+    return folder

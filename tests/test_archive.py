@@ -1,0 +1,68 @@
+"""The driver's bounds: what Java compacts and writes, Python must read back whole."""
+
+import pytest
+from support.profiles import cli, folded
+
+import sparkflame
+
+START = 1_800_000_000_000
+MEGABYTE = 1 << 20
+
+
+def stored(jvm, folder, windows, rows, settings=(), max_bytes=64 * MEGABYTE, tasks=20, leaves=20):
+    store = jvm.probes.Stored(str(folder), dict(settings), max_bytes)
+    for window in range(windows):
+        now = START + window * 10_000
+        store.add(jvm.probes.Tables.random(window, now, rows, tasks, leaves), now)
+    store.finish(START + windows * 10_000)
+    return sparkflame.load(folder)
+
+
+def test_old_segments_are_compacted_and_recent_windows_stay(jvm, tmp_path):
+    profile = stored(jvm, tmp_path, windows=200, rows=50, settings={"history": "10"})
+    assert profile.total == 200 * 50
+    assert len(list(tmp_path.glob("segments/*"))) < 40
+    assert profile.filter(last=10).total == 10 * 50
+    assert profile.coverage.gaps() == []
+
+
+def test_a_full_archive_gives_up_detail_and_says_so_but_keeps_the_total(jvm, tmp_path):
+    profile = stored(jvm, tmp_path, 60, 3000, max_bytes=MEGABYTE, tasks=5000, leaves=5000)
+    assert profile.total == 60 * 3000
+    assert len(profile.to_pandas()) < MEGABYTE / 80
+    assert profile.filter(focus=r"\[truncated\]").total * 1000 == pytest.approx(
+        profile.coverage.counters["truncated_us"]
+    )
+    assert any("[truncated]" in gap for gap in profile.coverage.gaps())
+    assert sum(folded((tmp_path / "profile.folded").read_text()).values()) == profile.total
+
+
+def test_the_slowest_task_keeps_its_label(jvm, tmp_path):
+    store = jvm.probes.Stored(str(tmp_path), {}, MEGABYTE)
+    table = jvm.probes.Tables.random(0, START, 5000, 5000, 3)
+    jvm.probes.Tables.add(table, START, 1, 99_999, "root;straggler", 60_000_000)
+    store.add(table, START)
+    store.finish(START)
+    profile = sparkflame.load(tmp_path)
+    assert profile.filter(task=99_999).total == 60_000
+    assert profile.to_pandas().task.nunique() == 3 * 5
+    assert profile.to_pandas().stage.notna().all()
+
+
+def test_retention_deletes_old_windows_and_says_so(jvm, tmp_path):
+    profile = stored(jvm, tmp_path, windows=50, rows=10, settings={"retention": "100s"})
+    assert profile.total == 10 * 10
+    assert "lacks 40 of its 51 segments" in profile.coverage.gaps()[0]
+
+
+def test_both_languages_fold_odd_frames_and_fractions_alike(jvm, tmp_path):
+    store = jvm.probes.Stored(str(tmp_path), {}, MEGABYTE)
+    table = jvm.io.sparkflame.model.Table()
+    for index in range(100):
+        jvm.probes.Tables.add(table, START, 0, 0, f'a "b"\\\n\x01;日本語 {index}', 400)
+    store.add(table, START)
+    store.finish(START)
+    text = (tmp_path / "profile.folded").read_text()
+    assert text == cli("merge", tmp_path).stdout
+    assert sum(folded(text).values()) == 40
+    assert all(stack.startswith('a "b"\\  ;日本語 ') for stack in folded(text))

@@ -1,0 +1,46 @@
+"""Building and installing, as a user does. .ci/matrix runs the full installs."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from support import ROOT
+
+
+def test_without_a_jdk_the_build_says_so():
+    command = [sys.executable, ROOT / "jars-build" / "build.py"]
+    result = subprocess.run(command, env={"PATH": ""}, capture_output=True, text=True)
+    assert result.returncode == 1
+    assert result.stderr.startswith("sparkflame needs a JDK to build its jar")
+
+
+def run_demo(python, folder):
+    environment = {key: value for key, value in os.environ.items() if "SPARK" not in key}
+    command = [python, "-m", "sparkflame", "demo"]
+    result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    (profile,) = (folder / "sparkflame-profiles").iterdir()
+    assert "2 of 2 executors reported" in result.stdout
+    assert result.stdout.count("%") > 20
+    assert f"The profile is in {profile}" in result.stdout
+    assert (profile / "profile.folded").stat().st_size > 0
+    return result.stdout
+
+
+def test_the_demo_runs(tmp_path):
+    assert "self%" in run_demo(sys.executable, tmp_path)
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_demo_runs_outside_the_checkout(source, tmp_path):
+    package = f"git+file://{ROOT}"
+    if source == "wheel":
+        # The default build makes the wheel from the sdist, so it checks both.
+        subprocess.run([sys.executable, "-m", "build", "-o", tmp_path, ROOT], check=True)
+        (package,) = tmp_path.glob("*.whl")
+    subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
+    python = tmp_path / "venv" / "bin" / "python"
+    subprocess.run([python, "-m", "pip", "install", "-q", package], check=True)
+    assert "self%" in run_demo(python, tmp_path)

@@ -1,0 +1,76 @@
+"""Reading profile folders."""
+
+import gzip
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.profiles import cli, sample, write_segment
+
+import sparkflame
+
+
+def test_a_compacted_segment_replaces_those_that_are_not_deleted_yet(tmp_path):
+    for number in (1, 2, 3):
+        write_segment(tmp_path, [sample("a", 10)], sequence=(number, number), final=number == 3)
+    merged = write_segment(tmp_path, [sample("a", 20)], sequence=(1, 2), final=False)
+    write_segment(tmp_path, [sample("a", 5)], writer="driver-b")
+    assert sparkflame.load(tmp_path).total == 35
+    assert sparkflame.load(tmp_path).coverage.gaps() == []
+    merged.write_bytes(b"")
+    assert sparkflame.load(tmp_path).total == 35
+
+
+def test_a_cut_segment_is_named_and_skipped(tmp_path):
+    cut = write_segment(tmp_path, [sample("a", 10)], final=False)
+    cut.write_bytes(cut.read_bytes()[:-5])
+    write_segment(tmp_path, [sample("b", 7)], sequence=(2, 2))
+    result = cli("merge", tmp_path)
+    assert result.stdout == "b 7\n"
+    assert f"{cut} is cut or damaged" in result.stderr
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    write_segment(tmp_path, [sample("a", 10)], format=2)
+    error = cli("top", tmp_path, expect=2).stderr
+    assert "format version 2" in error
+    assert "upgrade sparkflame" in error
+
+
+def test_unknown_records_and_half_written_files_are_passed_over(tmp_path):
+    write_segment(tmp_path, [sample("a", 10)], extra=[{"kind": "weather", "wind": 3}])
+    (tmp_path / "segments" / ".driver-a-2-2.jsonl.gz.tmp").write_bytes(b"half")
+    result = cli("merge", tmp_path)
+    assert (result.stdout, result.stderr) == ("a 10\n", "")
+
+
+def test_an_unfinished_folder_says_so(tmp_path):
+    write_segment(tmp_path, [sample("a", 10)], final=False)
+    assert "is not finished" in cli("top", tmp_path).stderr
+
+
+@pytest.mark.parametrize("pattern", ["", "app*", "*/*", "app [1]", "app [1]/segments"])
+def test_folders_of_folders_and_globs_count_each_profile_once(tmp_path, pattern):
+    for name in ("app [1]", "app-2"):
+        write_segment(tmp_path / name, [sample("a", 10)])
+        (tmp_path / name / "profile.folded").write_text("a 10\n")
+    assert sparkflame.load(tmp_path / pattern).total == (10 if "[" in pattern else 20)
+
+
+@pytest.mark.parametrize(("name", "cause"), [("missing", "does not exist"), ("", "no profile")])
+def test_what_is_no_profile_gets_a_message(tmp_path, name, cause):
+    assert cause in cli("top", tmp_path / name, expect=2).stderr
+
+
+@given(place=st.integers(0, 600), junk=st.sampled_from(["", "9", "-1", '"', "[]", "null", "1e99"]))
+def test_any_damage_gives_a_result_or_a_message(tmp_path_factory, place, junk):
+    folder = tmp_path_factory.mktemp("damaged")
+    path = write_segment(folder, [sample("a;b", 10, stage=1), sample("a;c", 5, stage=2)])
+    text = gzip.decompress(path.read_bytes()).decode()
+    path.write_bytes(gzip.compress((text[:place] + junk + text[place + 1 :]).encode()))
+    try:
+        description = repr(sparkflame.load(folder))
+    except sparkflame.SparkflameError as error:
+        assert str(path) in str(error)
+    else:
+        assert description.startswith("Profile of ")
