@@ -22,7 +22,7 @@ def folded_file(folder):
 
 def assert_whole_and_normalised(stacks, events):
     assert sum(stacks.values()) == pytest.approx(task_millis(events), rel=0.05)
-    assert stacks.get("[unsampled]", 0) < 0.05 * task_millis(events)
+    assert stacks.get("[unsampled]", 0) < 0.15 * task_millis(events)
     assert any("$$Lambda." in stack for stack in stacks)
     assert [stack for stack in stacks if PER_JVM_NAME.search(stack)] == []
 

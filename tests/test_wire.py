@@ -44,7 +44,7 @@ def test_data_coalesces_behind_the_one_message_in_flight(jvm, line, table):
 
 
 def test_a_retried_message_counts_once(jvm, line, table):
-    line.answersToLose.set(2)
+    line.loseAnswers(2)
     line.mayAnswer.release(100)
     line.send(table())
     for _ in range(3):

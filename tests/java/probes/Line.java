@@ -18,8 +18,13 @@ public final class Line {
   public final List<Integer> sizes = new CopyOnWriteArrayList<>();
   public final Semaphore asked = new Semaphore(0);
   public final Semaphore mayAnswer = new Semaphore(0);
-  public final AtomicInteger answersToLose = new AtomicInteger();
   public final Shipper shipper = new Shipper("1", 1000, this::ask, Log.silent());
+
+  private final AtomicInteger answersToLose = new AtomicInteger();
+
+  public void loseAnswers(int count) {
+    answersToLose.set(count);
+  }
 
   public void send(Table table) {
     Message message = new Message();

@@ -21,7 +21,7 @@ final class TaskLabels {
         Labels.NONE
             .with(Label.ROLE, "executor")
             .with(Label.EXECUTOR, env.executorId())
-            .with(Label.HOST, env.blockManager().blockManagerId().host());
+            .with(Label.HOST, env.blockManager().blockTransferService().hostName());
     redactor = new Redactor(env.conf());
   }
 
