@@ -51,6 +51,10 @@ def resources() -> Iterator[tuple[str, bytes]]:
     """The files that the jar shares with the Python package."""
     for path in sorted((PACKAGE / "rules").iterdir()):
         yield f"io/sparkflame/rules/{path.name}", path.read_bytes()
+    # Under another name, so that it cannot hide an installed sparkflame.
+    for path in sorted((PACKAGE / "worker").glob("*.py")):
+        folder = "python" if path.name == "sitecustomize.py" else "python/_sparkflame"
+        yield f"{folder}/{path.name}", path.read_bytes()
 
 
 def build(*, strict: bool = False) -> Path:

@@ -46,6 +46,17 @@ def java_jobs(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def python_run(tmp_path_factory):
+    conf = {
+        "spark.sparkflame.window": "5s",
+        "spark.sparkflame.budget": "5%",
+        "spark.python.daemon.module": "own_daemon",
+    }
+    home = tmp_path_factory.mktemp("python")
+    return run_job(home, job("python_kinds.py"), conf=conf, env={"PYTHONPATH": job("path")})
+
+
+@pytest.fixture(scope="session")
 def sql_run(tmp_path_factory):
     conf = {
         "spark.sparkflame.window": "2s",

@@ -29,7 +29,9 @@ def run_demo(python, folder):
 
 
 def test_the_demo_runs(tmp_path):
-    assert "self%" in run_demo(sys.executable, tmp_path)
+    output = run_demo(sys.executable, tmp_path)
+    assert "trimmed_mean (job.py:" in output
+    assert "(urllib/parse.py:" in output
 
 
 @pytest.mark.matrix

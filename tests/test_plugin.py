@@ -13,7 +13,7 @@ from support.profiles import cli, folded, share
 
 from sparkflame.spark.installation import pyspark_home
 
-PER_JVM_NAME = re.compile(r"0x[0-9a-f]{6}|\$\$Lambda[$/]|Accessor\d|\$Proxy\d|/")
+PER_JVM_NAME = re.compile(r"0x[0-9a-f]{6}|\$\$Lambda[$/]|Accessor\d|\$Proxy\d|^[^ ]*/")
 
 
 def folded_file(folder):
@@ -24,7 +24,7 @@ def assert_whole_and_normalised(stacks, events):
     assert sum(stacks.values()) == pytest.approx(task_millis(events), rel=0.05)
     assert stacks.get("[unsampled]", 0) < 0.15 * task_millis(events)
     assert any("$$Lambda." in stack for stack in stacks)
-    assert [stack for stack in stacks if PER_JVM_NAME.search(stack)] == []
+    assert list(filter(PER_JVM_NAME.search, ";".join(stacks).split(";"))) == []
 
 
 def test_sql_job_adds_up_to_sparks_task_time(sql_run):

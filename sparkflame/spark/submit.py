@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import subprocess
+import tempfile
 from collections.abc import Mapping, Sequence
 from typing import IO
 
 from sparkflame.jar import PLUGIN_CLASS, jar_path
 from sparkflame.spark.arguments import SubmitArguments, appended, conf_folder, with_jar
 from sparkflame.spark.installation import find_spark_submit
+from sparkflame.spark.settings import PREFIX, pace
 
 
 def submit(
@@ -24,8 +27,26 @@ def submit(
         *("--jars", with_jar(parsed.setting("spark.jars", "--jars"), jar_path())),
         *("--conf", f"spark.plugins={appended(parsed.setting('spark.plugins'), PLUGIN_CLASS)}"),
     ]
-    command = [str(spark_submit), *parsed.options, *(added if parsed.application else [])]
-    return _run([*command, *parsed.application], environment, log)
+    with tempfile.TemporaryDirectory(prefix="sparkflame-") as channel:
+        if _has_script_to_sample(parsed):
+            added += ["--conf", f"spark.sparkflame.internal.script={channel}"]
+            _hook_script(environment, parsed, channel)
+        command = [str(spark_submit), *parsed.options, *(added if parsed.application else [])]
+        return _run([*command, *parsed.application], environment, log)
+
+
+def _has_script_to_sample(parsed: SubmitArguments) -> bool:
+    switches = [parsed.setting(PREFIX + key).lower() for key in ("enabled", "python")]
+    runs_here = parsed.setting("spark.submit.deployMode", "--deploy-mode") != "cluster"
+    return runs_here and "false" not in switches and "".join(parsed.application[:1]).endswith(".py")
+
+
+def _hook_script(environment: dict[str, str], parsed: SubmitArguments, channel: str) -> None:
+    """See worker/sitecustomize.py, which takes both variables away again."""
+    interval, budget = pace(lambda key: parsed.setting(PREFIX + key))
+    environment["SPARKFLAME_PYTHON"] = f"driver {interval} {budget} {channel}"
+    entries = [f"{jar_path()}/python", environment.get("PYTHONPATH")]
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, entries))
 
 
 def _run(command: list[str], environment: dict[str, str], log: IO[bytes] | None) -> int:

@@ -27,6 +27,7 @@ def job(name):
 def cluster_environment(folder):
     environment = private_cluster_environment(folder)
     environment["JAVA_TOOL_OPTIONS"] = QUICK_JVM
+    environment["SPARK_LOCAL_DIRS"] = str(folder / "scratch")
     environment["PYTHONWARNINGS"] = "ignore::FutureWarning"
     return environment
 

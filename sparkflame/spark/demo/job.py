@@ -1,6 +1,24 @@
 """The job that `sparkflame demo` profiles: a small report on a made-up web log."""
 
+import json
+from urllib.parse import parse_qs, urlsplit
+
+import pandas as pd
 from pyspark.sql import DataFrame, SparkSession, functions
+
+
+def campaign_of(url: str) -> str:
+    parts = urlsplit(url)
+    return json.dumps({"section": parts.path.split("/")[2], **parse_qs(parts.query)})
+
+
+def smoothed(millis: pd.Series) -> pd.Series:  # type: ignore[type-arg,unused-ignore]
+    return millis.rolling(50, min_periods=1).apply(trimmed_mean, raw=True)
+
+
+def trimmed_mean(values: list[float]) -> float:
+    kept = sorted(values)[: max(1, len(values) * 9 // 10)]
+    return sum(kept) / len(kept)
 
 
 def requests(spark: SparkSession, count: int) -> DataFrame:
@@ -17,7 +35,15 @@ def main() -> None:
     spark.sparkContext.setJobDescription("Visitors by section")
     section = functions.regexp_extract("url", r"^/\w+/(\d+)/.*\?ref=(\w+)$", 1)
     visitors = functions.countDistinct(functions.sha2(functions.col("visitor").cast("string"), 256))
-    requests(spark, 4_000_000).groupBy(section).agg(visitors).collect()
+    requests(spark, 2_000_000).groupBy(section).agg(visitors).collect()
+
+    spark.sparkContext.setJobDescription("Requests by campaign")
+    campaign = functions.udf(campaign_of, "string")
+    requests(spark, 400_000).groupBy(campaign("url")).count().collect()
+
+    spark.sparkContext.setJobDescription("Smoothed response time")
+    smooth = functions.pandas_udf(smoothed, "double")  # type: ignore[call-overload,unused-ignore]
+    requests(spark, 400_000).agg(functions.max(smooth("millis"))).collect()
 
     spark.stop()
 

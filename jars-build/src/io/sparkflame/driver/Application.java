@@ -23,7 +23,7 @@ final class Application {
   private static final long LAST_DATA_MILLIS = 3000;
 
   /** How long after a window's end the executors' data for it is expected. */
-  private static final long SEAL_DELAY_MILLIS = 2500;
+  private static final long SEAL_DELAY_MILLIS = 3000;
 
   final Settings settings;
   final Collector collector;
@@ -33,6 +33,7 @@ final class Application {
   private final Roster roster = new Roster();
   private final Archive archive;
   private final BusyThreadSampler driverThreads;
+  private final ScriptSamples script;
   private final CountDownLatch finishing = new CountDownLatch(1);
   private final Thread sealer;
 
@@ -51,6 +52,7 @@ final class Application {
             .with(Label.EXECUTOR, "driver")
             .with(Label.HOST, host);
     driverThreads = new BusyThreadSampler(settings, process, Application::worksForTasks, log);
+    script = new ScriptSamples(settings, process);
     sealer = Threads.start("collector", log, this::sealWindows);
   }
 
@@ -100,6 +102,7 @@ final class Application {
 
   private void seal(boolean last) {
     collector.add(driverThreads.take());
+    log.guard("read the script's samples", () -> collector.add(script.take(last)));
     collector.seal(System.currentTimeMillis(), last);
   }
 }

@@ -12,6 +12,7 @@ import io.sparkflame.sampling.Sample;
 import io.sparkflame.wire.Message;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -25,9 +26,11 @@ final class Ledger {
 
   private static final int INTERVALS_FOR_OWN_ACCOUNT = 2;
 
-  private Ledger() {}
+  private static final int MAX_STAGES = 100;
 
-  static Message settle(List<Slice> slices, long intervalNanos) {
+  private final Map<Labels, Sample> latestOfShortTasks = new LinkedHashMap<>();
+
+  Message settle(List<Slice> slices, long intervalNanos) {
     Message message = new Message();
     Map<Window, Map<Labels, List<Slice>>> accounts = new HashMap<>();
     for (Slice slice : slices) {
@@ -49,11 +52,16 @@ final class Ledger {
     return message;
   }
 
-  private static void enter(Window window, Labels labels, List<Slice> account, Message message) {
+  private void enter(Window window, Labels labels, List<Slice> account, Message message) {
+    // A thread that was never caught running did not use its CPU time in its waits.
+    Sample neverSeenRunning = unsampled();
+    neverSeenRunning.cpu = scale(labels, account, message.table.coverage);
+    List<Sample> samples = PythonJoin.join(account, message.table.coverage);
+    samples.add(neverSeenRunning);
     Map<String, Labels> byThreadAndState = new HashMap<>();
     double carriedWall = 0.5;
     double carriedCount = 0.5;
-    for (Sample sample : scaled(account, message.table.coverage)) {
+    for (Sample sample : samples) {
       carriedWall += sample.wall / 1000;
       carriedCount += sample.count;
       long wall = (long) carriedWall;
@@ -71,7 +79,8 @@ final class Ledger {
     }
   }
 
-  private static List<Sample> scaled(List<Slice> account, Coverage coverage) {
+  /** Scales the task threads' samples in place, and returns the CPU time that none stands for. */
+  private long scale(Labels labels, List<Slice> account, Coverage coverage) {
     List<Sample> samples = new ArrayList<>();
     long wall = 0;
     long cpu = 0;
@@ -82,10 +91,13 @@ final class Ledger {
     }
     coverage.add(Counter.TASK_US, wall / 1000);
     if (samples.isEmpty()) {
-      samples.add(standIn(account));
+      samples.add(standIn(labels, account.get(0)));
       if (samples.get(0).stack == Stack.UNSAMPLED) {
         coverage.add(Counter.UNSAMPLED_US, wall / 1000);
       }
+    } else if (labels.get(Label.TASK) == null) {
+      latestOfShortTasks.keySet().removeIf(stage -> latestOfShortTasks.size() > MAX_STAGES);
+      latestOfShortTasks.put(labels, samples.get(samples.size() - 1));
     }
     double sampledWall = samples.stream().mapToDouble(sample -> sample.wall).sum();
     double sampledCpu = samples.stream().mapToDouble(sample -> sample.cpu).sum();
@@ -93,28 +105,24 @@ final class Ledger {
       sample.cpu = sampledCpu > 0 ? cpu * sample.cpu / sampledCpu : 0;
       sample.wall = wall * sample.wall / sampledWall;
     }
-    if (sampledCpu == 0) {
-      // The thread was never caught running, and its waits did not use this CPU.
-      Sample unseen = new Sample(TASK_THREAD, null, Stack.UNSAMPLED);
-      unseen.cpu = cpu;
-      unseen.count = 0;
-      samples.add(unseen);
-    }
-    return samples;
+    return sampledCpu > 0 ? 0 : cpu;
   }
 
-  /** The sliver of a long task at a window's edge is most like that task's nearest sample. */
-  private static Sample standIn(List<Slice> account) {
-    Slice first = account.get(0);
-    Sample nearest = account.size() == 1 ? first.task.lastSample : null;
-    Sample standIn =
-        nearest == null
-            ? new Sample(TASK_THREAD, null, Stack.UNSAMPLED)
-            : nearest.withStack(nearest.stack);
+  /** A sliver at a window's edge is most like the nearest sample of the same account. */
+  private Sample standIn(Labels labels, Slice slice) {
+    Sample nearest =
+        labels.get(Label.TASK) == null ? latestOfShortTasks.get(labels) : slice.task.lastSample;
+    Sample standIn = nearest == null ? unsampled() : nearest.withStack(nearest.stack);
+    standIn.time = slice.from;
     standIn.wall = 1;
     standIn.cpu = standIn.isRunning() ? 1 : 0;
-    standIn.count = 0;
-    first.samples.add(standIn);
+    slice.samples.add(standIn);
     return standIn;
+  }
+
+  private static Sample unsampled() {
+    Sample sample = new Sample(TASK_THREAD, null, Stack.UNSAMPLED);
+    sample.count = 0;
+    return sample;
   }
 }

@@ -3,12 +3,19 @@ package io.sparkflame.executor;
 import io.sparkflame.model.Window;
 import io.sparkflame.sampling.Sample;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** A stretch of one task within one window: its measured time, and the samples that share it. */
 final class Slice {
   final TrackedTask task;
   final List<Sample> samples = new ArrayList<>(2);
+
+  /** On Spark 3.5, the samples of the threads that feed Python workers, by slot. */
+  final Map<Integer, List<Sample>> feederSamples = new HashMap<>(0);
+
+  TaskWorkers workers = new TaskWorkers();
 
   /** By {@link System#nanoTime}. */
   final long from;

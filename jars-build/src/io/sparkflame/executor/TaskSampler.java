@@ -3,11 +3,11 @@ package io.sparkflame.executor;
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
 import io.sparkflame.core.Threads;
+import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.model.Coverage.Status;
 import io.sparkflame.model.Window;
-import io.sparkflame.sampling.Pace;
-import io.sparkflame.sampling.Sample;
+import io.sparkflame.python.Hook;
 import io.sparkflame.sampling.StackWalker;
 import io.sparkflame.wire.Message;
 import java.util.ArrayList;
@@ -21,15 +21,12 @@ import java.util.function.Consumer;
 
 /** An executor's sampling thread: it ticks, cuts tasks into slices, and reports them. */
 final class TaskSampler {
-  /** The ticks' part of the budget; settling and shipping take the rest. */
-  private static final double TICK_SHARE = 0.7;
-
   private static final long LONGEST_SLEEP = TimeUnit.MILLISECONDS.toNanos(100);
 
   /** A stage with no task here for this long is reported at once: the executor may be let go. */
   private static final long QUIET = TimeUnit.MILLISECONDS.toNanos(150);
 
-  private static final long BETWEEN_EARLY_REPORTS = TimeUnit.SECONDS.toNanos(1);
+  private static final long BETWEEN_REPORTS = TimeUnit.SECONDS.toNanos(1);
 
   /** Bounds the slices in memory, however long the window is. */
   private static final long LONGEST_SLICE = TimeUnit.SECONDS.toNanos(10);
@@ -38,29 +35,31 @@ final class TaskSampler {
 
   private final Settings settings;
   private final Consumer<Message> sink;
-  private final Pace pace;
-  private final Thread thread;
+  private final Log log;
+  private final Hook hook;
+  private final PythonReports python;
+  private final Ledger ledger = new Ledger();
   private final Map<Integer, Long> stageLastActive = new HashMap<>();
+  private final List<Slice> closed = new ArrayList<>();
+  private final Thread thread;
 
-  private StackWalker walker;
-  private List<Slice> closed = new ArrayList<>();
+  private Ticker ticker;
   private Window window;
   private long lastCut = System.nanoTime();
-  private long lastTick = lastCut;
-  private long nextTick = lastCut;
-  private long lastReport = lastCut - BETWEEN_EARLY_REPORTS;
-  private long cpuAtTick;
+  private long lastReport = lastCut - BETWEEN_REPORTS;
   private long cpuAtReport;
-  private long pausedNanos;
+  private boolean reportIsOwed;
   private volatile boolean stopped;
 
   TaskSampler(Settings settings, TaskTracker tracker, Consumer<Message> sink, Log log) {
     this.settings = settings;
     this.tracker = tracker;
     this.sink = sink;
-    pace = new Pace(settings.intervalNanos, settings.budget * TICK_SHARE);
+    this.log = log;
+    hook = Hook.install(tracker.env, settings);
+    python = new PythonReports(hook);
     window = Window.around(System.currentTimeMillis(), settings.windowMillis);
-    thread = Threads.start("sampler", log, () -> run(log));
+    thread = Threads.start("sampler", log, this::run);
   }
 
   boolean isAlive() {
@@ -74,80 +73,43 @@ final class TaskSampler {
     Threads.join(thread, 1000);
   }
 
-  private void run(Log log) {
-    walker = new StackWalker();
-    report(Status.REPORTED);
-    while (!stopped) {
-      log.guard("sample tasks", this::step);
-      long toWindowEnd = TimeUnit.MILLISECONDS.toNanos(window.end - System.currentTimeMillis());
-      long toTick = nextTick - System.nanoTime();
-      LockSupport.parkNanos(
-          Math.max(100_000, Math.min(LONGEST_SLEEP, Math.min(toTick, toWindowEnd))));
+  private void run() {
+    try {
+      ticker = new Ticker(settings, log);
+      send(new Message(), Status.REPORTED);
+      while (!stopped) {
+        log.guard("sample tasks", this::step);
+        long toWindowEnd = TimeUnit.MILLISECONDS.toNanos(window.end - System.currentTimeMillis());
+        long due = Math.min(ticker.nanosUntilDue(), toWindowEnd);
+        LockSupport.parkNanos(Math.max(100_000, Math.min(LONGEST_SLEEP, due)));
+      }
+      closeSlices(true, System.nanoTime());
+      send(settle(true), Status.COMPLETE);
+    } finally {
+      log.guard("unhook Python", hook::remove);
     }
-    closeSlices(true, System.nanoTime());
-    report(Status.COMPLETE);
   }
 
   private void step() {
-    long now = System.nanoTime();
-    if (now - nextTick >= 0) {
-      nextTick = now + pace.nextDelayNanos();
-      tick(now);
+    if (ticker.nanosUntilDue() <= 0) {
+      tracker.discover();
+      ticker.tick(tracker.tasks());
     }
+    long now = System.nanoTime();
     Window current = Window.around(System.currentTimeMillis(), settings.windowMillis);
     boolean cut = !current.equals(window) || now - lastCut > LONGEST_SLICE;
     closeSlices(cut, now);
     window = current;
-    if (!closed.isEmpty() && (cut || isEarlyReportDue(now))) {
-      report(Status.REPORTED);
-    }
-  }
-
-  private void tick(long now) {
-    long elapsed = now - lastTick;
-    lastTick = now;
-    tracker.discover();
-    List<TrackedTask> running = new ArrayList<>();
-    for (TrackedTask task : tracker.tasks()) {
-      if (!task.hasEnded()) {
-        running.add(task);
+    reportIsOwed |= cut | stageLastActive.values().removeIf(active -> now - active >= QUIET);
+    if (reportIsOwed && (cut || now - lastReport >= BETWEEN_REPORTS)) {
+      Message message = settle(false);
+      // What still waits for Python is tried again in a second.
+      reportIsOwed = closed.stream().anyMatch(slice -> !slice.last || slice.to - lastCut <= 0);
+      if (!message.isEmpty()) {
+        lastReport = now;
+        send(message, Status.REPORTED);
       }
     }
-    if (!running.isEmpty()) {
-      Sample[] samples = walker.walk(running.stream().mapToLong(task -> task.threadId).toArray());
-      for (int index = 0; index < samples.length; index++) {
-        keep(running.get(index), samples[index], elapsed);
-      }
-      pausedNanos += walker.pauseNanos();
-    }
-    long cpu = StackWalker.ownCpuNanos();
-    if (!running.isEmpty()) {
-      pace.record(cpu - cpuAtTick + walker.pauseNanos(), running.size());
-    }
-    cpuAtTick = cpu;
-  }
-
-  private void keep(TrackedTask task, Sample sample, long elapsed) {
-    // A thread whose task ended meanwhile may already work for another.
-    if (sample == null || task.hasEnded()) {
-      return;
-    }
-    sample.thread = Ledger.TASK_THREAD;
-    sample.wall = elapsed;
-    task.meter.charge(sample);
-    if (task.lastSample == null && sample.isRunning()) {
-      // The clock covers less than a tick here, but the sample stands for a whole one.
-      sample.cpu = elapsed;
-    }
-    task.lastSample = sample;
-    sliceOf(task).samples.add(sample);
-  }
-
-  private static Slice sliceOf(TrackedTask task) {
-    if (task.slice == null) {
-      task.slice = new Slice(task, task.start);
-    }
-    return task.slice;
   }
 
   /** Closes the slices of ended tasks and, at a cut, those of running ones. */
@@ -157,13 +119,7 @@ final class TaskSampler {
       boolean ended = task.hasEnded();
       stageLastActive.put(task.stage, now);
       if (task.labels != null && (ended || cut)) {
-        Slice slice = sliceOf(task);
-        task.book(slice);
-        slice.to = now;
-        slice.window = window;
-        slice.last = ended;
-        closed.add(slice);
-        task.slice = new Slice(task, now);
+        closed.add(task.closeSlice(window, now, ended));
       }
       if (ended) {
         tasks.remove();
@@ -174,26 +130,27 @@ final class TaskSampler {
     }
   }
 
-  private boolean isEarlyReportDue(long now) {
-    return now - lastReport >= BETWEEN_EARLY_REPORTS
-        && stageLastActive.values().removeIf(active -> now - active >= QUIET);
+  /** Settles the slices whose Python reports are in, or all of them. */
+  private Message settle(boolean all) {
+    long now = System.nanoTime();
+    log.guard("read Python's reports", () -> python.read(now));
+    List<Slice> ready = new ArrayList<>();
+    closed.removeIf(slice -> (all || python.areCompleteFor(slice, now)) && ready.add(slice));
+    ready.forEach(python::lendTo);
+    Message message = ledger.settle(ready, ticker.pace.intervalNanos());
+    ready.forEach(python::settled);
+    return message;
   }
 
-  private void report(Status status) {
-    List<Slice> slices = closed;
-    closed = new ArrayList<>();
-    lastReport = System.nanoTime();
-    stageLastActive.clear();
-    Message message = Ledger.settle(slices, pace.intervalNanos());
+  private void send(Message message, Status status) {
+    Coverage coverage = message.table.coverage;
     long cpu = StackWalker.ownCpuNanos();
-    long cost = cpu - cpuAtReport + pausedNanos + tracker.hookNanos.sumThenReset();
+    coverage.add(Counter.COST_US, (cpu - cpuAtReport + tracker.hookNanos.sumThenReset()) / 1000);
     cpuAtReport = cpu;
-    cpuAtTick = cpu;
-    pausedNanos = 0;
-    message.table.coverage.add(Counter.COST_US, cost / 1000);
-    message.table.coverage.add(Counter.STACKS_CUT, walker.takeStacksCut());
-    message.table.coverage.mark(tracker.env.executorId(), status);
-    message.table.coverage.samplers.put(tracker.env.executorId(), "jmx");
+    ticker.addNewsTo(coverage);
+    python.addNewsTo(coverage);
+    coverage.mark(tracker.env.executorId(), status);
+    coverage.samplers.put(tracker.env.executorId(), "jmx");
     sink.accept(message);
   }
 }

@@ -1,9 +1,12 @@
 package io.sparkflame.executor;
 
 import io.sparkflame.model.Labels;
+import io.sparkflame.model.Window;
 import io.sparkflame.sampling.CpuMeter;
 import io.sparkflame.sampling.Sample;
 import io.sparkflame.sampling.StackWalker;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.spark.TaskContext;
 import org.apache.spark.executor.TaskMetrics;
 
@@ -23,7 +26,11 @@ final class TrackedTask {
 
   // Used by the sampler's thread alone.
   final CpuMeter meter;
-  Slice slice;
+  final List<WorkerLink> links = new ArrayList<>(0);
+  List<?> listeners;
+  int listenersSeen;
+  Long noticedEnd;
+  Slice slice = new Slice(this, start);
   Sample lastSample;
   private final long cpuAtStart;
   private long bookedWall;
@@ -66,11 +73,21 @@ final class TrackedTask {
     return ended ? totalCpu : StackWalker.cpuNanos(threadId) - cpuAtStart;
   }
 
-  /** Gives the slice the task's time that no earlier slice has. */
-  void book(Slice into) {
-    into.wall = Math.max(0, wall() - bookedWall);
-    into.cpu = Math.max(0, cpu() - bookedCpu);
-    bookedWall += into.wall;
-    bookedCpu += into.cpu;
+  /** Gives the open slice the task's time that no earlier slice has, and opens the next. */
+  Slice closeSlice(Window window, long now, boolean last) {
+    Slice closed = slice;
+    closed.window = window;
+    closed.to = now;
+    closed.last = last;
+    closed.wall = Math.max(0, wall() - bookedWall);
+    closed.cpu = Math.max(0, cpu() - bookedCpu);
+    bookedWall += closed.wall;
+    bookedCpu += closed.cpu;
+    slice = new Slice(this, now);
+    if (last) {
+      noticedEnd = now;
+      listeners = null;
+    }
+    return closed;
   }
 }

@@ -1,0 +1,75 @@
+package io.sparkflame.executor;
+
+import io.sparkflame.model.Coverage;
+import io.sparkflame.model.Coverage.Counter;
+import io.sparkflame.python.Hook;
+import io.sparkflame.python.WorkerReport;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+
+/** Holds workers' reports until the slices that they belong to are settled. */
+final class PythonReports {
+  /** A worker writes its last report just after the JVM has its last result. */
+  private static final long LAST_REPORT = TimeUnit.MILLISECONDS.toNanos(120);
+
+  /** A call that holds the GIL keeps a worker from reporting; it is waited for this long. */
+  private static final long LONGEST_SILENCE = TimeUnit.SECONDS.toNanos(120);
+
+  private static final long SILENCE_WITH_NO_WORKER = TimeUnit.SECONDS.toNanos(10);
+
+  private final Hook hook;
+  private final Map<Long, TaskWorkers> byTask = new HashMap<>();
+
+  private Coverage news = new Coverage();
+  private boolean anyWorkerReported;
+
+  PythonReports(Hook hook) {
+    this.hook = hook;
+  }
+
+  void read(long now) throws IOException {
+    if (hook.channel != null) {
+      for (WorkerReport report : hook.channel.read()) {
+        byTask.computeIfAbsent(report.task, task -> new TaskWorkers()).add(report);
+        report.addTo(news, Counter.COST_US);
+        anyWorkerReported = true;
+      }
+      byTask.values().removeIf(workers -> now - workers.lastHeard > 2 * LONGEST_SILENCE);
+    }
+  }
+
+  /** Whether no more reports are to be expected for the slice. */
+  boolean areCompleteFor(Slice slice, long now) {
+    TaskWorkers workers = byTask.get(slice.task.id);
+    if (hook.channel == null || slice.task.links.isEmpty() && !anyWorkerReported) {
+      return true;
+    }
+    if (slice.task.noticedEnd != null) {
+      return now - slice.task.noticedEnd > LAST_REPORT;
+    }
+    return slice.task.links.isEmpty()
+        || workers != null && workers.cover(slice.to)
+        || now - slice.to > (anyWorkerReported ? LONGEST_SILENCE : SILENCE_WITH_NO_WORKER);
+  }
+
+  void lendTo(Slice slice) {
+    slice.workers = byTask.getOrDefault(slice.task.id, slice.workers);
+  }
+
+  void settled(Slice slice) {
+    slice.workers.forgetBefore(slice.to);
+    if (slice.last) {
+      byTask.remove(slice.task.id);
+    }
+  }
+
+  void addNewsTo(Coverage coverage) {
+    coverage.addAll(news);
+    news = new Coverage();
+    if (coverage.get(Counter.PYTHON_MISSING_US) > 0 && !anyWorkerReported) {
+      coverage.note("Python frames are missing because " + hook.whyMissing);
+    }
+  }
+}

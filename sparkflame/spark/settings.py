@@ -1,0 +1,22 @@
+"""The settings that Python itself needs. The JVM checks them all, and warns of bad ones."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Callable
+
+from sparkflame.errors import SparkflameError
+from sparkflame.times import parse_duration
+
+PREFIX = "spark.sparkflame."
+
+
+def pace(setting: Callable[[str], str]) -> tuple[float, float]:
+    """The shortest interval in seconds, and the budget as a share."""
+    interval, budget = 0.02, 0.01
+    with suppress(SparkflameError):
+        interval = max(0.001, parse_duration(setting("interval")) / 1e6)
+    number, percent, _ = setting("budget").partition("%")
+    with suppress(ValueError):
+        budget = float(number) / 100 if percent and 0 < float(number) <= 100 else budget
+    return interval, budget

@@ -1,0 +1,21 @@
+"""Decides whether a starting Python is one to sample."""
+
+from __future__ import annotations
+
+import os
+
+from .channel import Channel
+
+
+def start(configuration: str) -> None:
+    """Takes `role interval budget folder`, as the plugin or `sparkflame submit` wrote it."""
+    role, interval, budget, folder = configuration.split(" ", 3)
+    channel = Channel(folder)
+    if role == "driver" and "PYSPARK_GATEWAY_PORT" in os.environ:
+        from . import driver
+
+        driver.sample_script(channel, float(interval), float(budget))
+    elif role == "executor" and any(key.startswith("PYTHON_WORKER_FACTORY") for key in os.environ):
+        from . import daemon
+
+        daemon.wrap_workers(channel, float(interval), float(budget))

@@ -1,0 +1,121 @@
+"""The worker code by itself: on every Python that is installed, and on macOS's code path."""
+
+import json
+import os
+import shutil
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from sparkflame.jar import jar_path
+from sparkflame.worker import frames
+from sparkflame.worker.channel import Channel
+from sparkflame.worker.report import Entry, Report
+
+SCRIPT = """
+import json, sys, time
+sys.path.insert(0, sys.argv[1])
+sys.platform = sys.argv[2]
+from _sparkflame import driver
+
+def runs():
+    until = time.process_time() + 0.02
+    while time.process_time() < until:
+        sum(range(500))
+
+def sleeps():
+    time.sleep(0.02)
+
+reports = []
+stop = driver.listen(reports.append, 0.005, 1)
+for _ in range(40):
+    runs()
+    sleeps()
+stop()
+entries = [entry for report in reports for entry in report.entries]
+print(json.dumps({
+    name: [sum(getattr(e, metric) for e in entries if e.stack[-1].startswith(name))
+           for metric in ("wall", "cpu")]
+    for name in ("runs", "sleeps")
+}))
+"""
+
+
+def other_pythons():
+    names = [shutil.which(f"python3.{minor}") for minor in range(8, 20)]
+    if shutil.which("pyenv"):
+        root = subprocess.run(["pyenv", "root"], capture_output=True, text=True).stdout.strip()
+        names += sorted(Path(root).glob("versions/3.*/bin/python"))
+    check = ["-c", "import sys; assert sys.version_info >= (3, 8); print(sys.version.split()[0])"]
+    found = {}
+    for name in [sys.executable, *filter(None, names)]:
+        found.setdefault(
+            subprocess.run([name, *check], capture_output=True, text=True).stdout, name
+        )
+    return [pytest.param(name, id=version.strip()) for version, name in found.items() if version]
+
+
+@pytest.mark.parametrize("platform", [sys.platform, "darwin"])
+@pytest.mark.parametrize("python", other_pythons())
+def test_running_and_sleeping_are_told_apart(python, platform):
+    command = [python, "-S", "-c", SCRIPT, f"{jar_path()}/python", platform]
+    seen = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    assert seen["runs"][1] == pytest.approx(0.8, rel=0.25)
+    assert seen["sleeps"][0] > 0.4
+    assert seen["sleeps"][1] < 0.1
+
+
+@pytest.mark.parametrize(
+    ("filename", "short"),
+    [
+        (
+            "/yarn/container_1/venv/lib/python3.11/site-packages/pandas/core/frame.py",
+            "pandas/core/frame.py",
+        ),
+        ("/yarn/container_1/pyspark.zip/pyspark/worker.py", "pyspark/worker.py"),
+        ("/opt/spark/python/pyspark/rdd.py", "pyspark/rdd.py"),
+        (json.decoder.__file__, "json/decoder.py"),
+        ("/on/the/driver/job.py", "job.py"),
+        ("/tmp/ipykernel_4711/1234567.py", "<cell>"),
+        ("<ipython-input-3-8f2d>", "<cell>"),
+        ("<frozen importlib._bootstrap>", "<frozen importlib._bootstrap>"),
+    ],
+)
+def test_a_path_is_the_same_everywhere(filename, short):
+    assert frames.short_path(filename) == short
+
+
+REPORT = Report(7, 1.0, 2.0, [Entry(("a (x.py:1)", "ü b (y.py:2)"), 5, "running", 2, 0.5, 0.25)], 0)
+
+
+def test_java_reads_whole_reports_and_skips_a_cut_one(jvm, tmp_path):
+    reader = jvm.io.sparkflame.python.Channel(jvm.java.io.File(str(tmp_path)).toPath(), "python")
+    channel = Channel(str(tmp_path))
+    channel.send(REPORT, "1.1", 99)
+    os.truncate(tmp_path / "reports", 40)
+    channel.send(REPORT, "2.1", 99)
+    (report,) = reader.read()
+    (sample,) = report.samples
+    assert (report.worker, report.port, report.task) == ("2.1", 99, 7)
+    assert (sample.stack.frame(1), sample.line, sample.wall) == ("ü b (y.py:2)", 5, 5e8)
+    assert stat.S_IMODE((tmp_path / "reports").stat().st_mode) == 0o600
+
+    received = 0
+    for _ in range(30):
+        for _ in range(1000):
+            channel.send(REPORT, "2.1", 99)
+        received += reader.read().size()
+    assert received == 30_000
+    assert sum(path.stat().st_size for path in tmp_path.iterdir()) < 2_500_000
+
+
+def test_an_absent_reader_neither_blocks_nor_fills_the_disk(tmp_path):
+    large = REPORT._replace(entries=[REPORT.entries[0]._replace(stack=("x" * 1_000_000,))])
+    for _ in range(40):
+        Channel(str(tmp_path)).send(large, "1.1", 0)
+    assert (tmp_path / "reports").stat().st_size < 18_000_000
+    Channel(str(tmp_path / "gone")).send(large, "1.1", 0)
+    assert not (tmp_path / "gone").exists()
