@@ -83,7 +83,8 @@ def sleeps_in_c():
 def subprocesses():
     script = (
         "import os, signal, sys; sum(range(10**7));"
-        "print(signal.getitimer(signal.ITIMER_PROF), signal.SIGINT in signal.pthread_sigmask(0, []),"
+        "print(signal.getitimer(signal.ITIMER_PROF),"
+        " signal.SIGINT in signal.pthread_sigmask(0, []),"
         " 'sparkflame.jar' in os.environ['PYTHONPATH'] + str(sys.path),"
         " [key for key in os.environ if 'SPARKFLAME' in key])"
     )
