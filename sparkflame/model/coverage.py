@@ -27,10 +27,13 @@ class Coverage:
     samplers: set[str] = field(default_factory=set)
     counters: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
+    marks: set[str] = field(default_factory=set)
+    """The Connect recordings whose data is complete."""
 
     def add(self, other: Coverage) -> None:
         for key, status in other.executors.items():
             self.executors[key] = max(status, self.executors.get(key, status), key=STATUSES.index)
+        self.marks |= other.marks
         self.samplers |= other.samplers
         self.counters.update(other.counters)
         self.notes += [note for note in other.notes if note not in self.notes]

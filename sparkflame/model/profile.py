@@ -18,6 +18,7 @@ from sparkflame.times import Moment, parse_moment
 
 if TYPE_CHECKING:
     import pandas as pd
+    from pyspark.sql import DataFrame, SparkSession
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -191,6 +192,12 @@ class Profile:
         from sparkflame.renderers.tables import samples_frame
 
         return samples_frame(self)
+
+    def to_spark(self, spark: SparkSession) -> DataFrame:
+        """The rows of `to_pandas`, as a Spark DataFrame."""
+        from sparkflame.renderers.tables import spark_frame
+
+        return spark_frame(self, spark)
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Writes the profile, in the format that the path's extension names unless one is given."""

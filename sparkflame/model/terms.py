@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, Union
 
 from numpy.typing import NDArray
 
+FORMAT_VERSION = 1
+
 Stack = tuple[str, ...]
 """Frames, root first."""
 

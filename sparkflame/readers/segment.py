@@ -14,9 +14,7 @@ import numpy as np
 from sparkflame.errors import SparkflameError
 from sparkflame.model import METRICS, Coverage, Labels, ProfileBuilder, Stack
 from sparkflame.model.coverage import STATUSES
-from sparkflame.model.terms import NUMERIC_LABELS, Column
-
-FORMAT_VERSION = 1
+from sparkflame.model.terms import FORMAT_VERSION, NUMERIC_LABELS, Column
 
 _DAMAGE = (
     EOFError,
@@ -128,4 +126,5 @@ def _coverage(record: Mapping[str, Any], writer: str) -> Coverage:
         set(map(str, record.get("samplers", {}).values())),
         Counter({name: int(amount) for name, amount in record.get("counters", {}).items()}),
         list(map(str, record.get("notes", []))),
+        set(map(str, record.get("marks", []))),
     )

@@ -3,18 +3,35 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from sparkflame.model import LABELS, METRICS, Profile
 from sparkflame.model.terms import NUMERIC_LABELS
 from sparkflame.renderers.folded import clean_frame
 
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame, SparkSession
+
 
 def records_frame(records: Sequence[NamedTuple], kind: Any) -> pd.DataFrame:
     return pd.DataFrame(list(records), columns=list(kind._fields))
+
+
+def spark_frame(profile: Profile, spark: SparkSession) -> DataFrame:
+    """From plain values and a schema, which every pairing of Spark and pandas takes."""
+    table = samples_frame(profile)
+    types = {"i": "long", "f": "double", "M": "timestamp"}
+    schema = ", ".join(f"`{name}` {types.get(table[name].dtype.kind, 'string')}" for name in table)
+    columns = pa.Table.from_pandas(table, preserve_index=False).to_pydict().values()
+    rows = [
+        [value.to_pydatetime() if isinstance(value, pd.Timestamp) else value for value in row]
+        for row in zip(*columns)
+    ]
+    return spark.createDataFrame(rows, schema)
 
 
 def samples_frame(profile: Profile) -> pd.DataFrame:

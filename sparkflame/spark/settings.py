@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Callable
 
@@ -9,6 +10,15 @@ from sparkflame.errors import SparkflameError
 from sparkflame.times import parse_duration
 
 PREFIX = "spark.sparkflame."
+
+
+def as_text(settings: Mapping[str, object]) -> dict[str, str]:
+    """Keyword arguments as Spark settings: `python=False`, `metrics=["wall"]`, a `Path`."""
+    return {
+        key: ",".join(map(str, value)) if isinstance(value, (list, tuple, set)) else str(value)
+        for key, value in settings.items()
+        if value is not None
+    }
 
 
 def pace(setting: Callable[[str], str]) -> tuple[float, float]:

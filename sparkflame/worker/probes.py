@@ -12,7 +12,7 @@ from typing import Callable
 
 
 def thread_cpu(native_id: int) -> Callable[[], float]:
-    """The clock's id is made from the thread's, since a stale pthread id could crash the process."""
+    """The clock's id is made from the thread's: a stale pthread id could crash the process."""
     return partial(time.clock_gettime, (~native_id << 3) | 6)
 
 

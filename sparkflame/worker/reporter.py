@@ -113,7 +113,7 @@ class Reporter(Sampler):
         now: _Clocks,
         continues: bool,
     ) -> None:
-        """Wall time is running, waiting for a core, or blocked; the clocks know how much of each."""
+        """Wall time is running, waiting for a core, or blocked; the clocks know how much."""
         cpu = now.cpu - before.cpu
         queued = (now.queued or 0) - (before.queued or 0)
         if continues and queued > 0.02 * cpu and any(each.blocked for each in own):

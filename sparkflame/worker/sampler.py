@@ -80,7 +80,9 @@ class Sampler:
         # Any of these leaves the watcher to do it all: no ctypes, no timers, not the main thread.
         with suppress(ImportError, AttributeError, OSError, ValueError):
             self._timer = cpu_timer()
-            if signal.getsignal(self._timer.signal_number) == signal.SIG_DFL:
+            current = signal.getsignal(self._timer.signal_number)
+            # A sampler that was stopped from another thread had to leave its handler.
+            if current == signal.SIG_DFL or type(current).__name__ == type(self._handler).__name__:
                 signal.signal(self._timer.signal_number, self._handler)
                 signal.siginterrupt(self._timer.signal_number, False)
         self.arm()
@@ -117,7 +119,7 @@ class Sampler:
             self.probe.close()
 
     def arm(self) -> None:
-        """Starts the signal, unless it would get in the job's way. Call it on the sampled thread."""
+        """Starts the signal, unless the job has taken it."""
         if not (self._armed or self._is_stopping) and self._owns_signal():
             self._armed = True
             self.set_tick(self.tick)

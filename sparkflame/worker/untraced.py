@@ -29,7 +29,7 @@ def unless_traced(handler: Callable[[int, Any], None]) -> Any:
     does_nothing = slice
     choices = map((does_nothing, handler).__getitem__, is_free)
 
-    class Handler:
+    class UntracedHandler:
         __call__ = property(partial(next, choices))
 
-    return Handler()
+    return UntracedHandler()

@@ -46,7 +46,7 @@ def cluster_settings(folder):
 
 def read_events(folder):
     logs = sorted((folder / "events").glob("[!.]*"))
-    return [json.loads(line) for log in logs for line in log.read_text().splitlines()]
+    return [list(map(json.loads, log.read_text().splitlines())) for log in logs]
 
 
 def task_millis(events, stages=None):
@@ -91,8 +91,13 @@ class Run:
         return json.loads((self.folder / "manifest.json").read_text())
 
     @cached_property
-    def events(self):
+    def events_by_application(self):
         return read_events(self.home)
+
+    @property
+    def events(self):
+        (events,) = self.events_by_application
+        return events
 
     @property
     def log(self):

@@ -21,7 +21,13 @@ public final class Stored {
     Settings settings = new Settings(given, "");
     archive = new Archive(settings, maxBytes);
     Source source = new Source("app", "probe", "driver", settings);
-    store = new Store(archive, source, () -> new LocalFolder(Paths.get(folder)), Log.silent());
+    store =
+        new Store(
+            archive,
+            source,
+            () -> new LocalFolder(Paths.get(folder)),
+            location -> {},
+            Log.silent());
   }
 
   public void add(Table table, long millis) {

@@ -3,62 +3,63 @@ package io.sparkflame.driver;
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
 import io.sparkflame.core.Threads;
-import io.sparkflame.model.Label;
-import io.sparkflame.model.Labels;
+import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Window;
 import io.sparkflame.sampling.BusyThreadSampler;
+import io.sparkflame.session.Feed;
+import io.sparkflame.session.Feeds;
+import io.sparkflame.session.Tap;
+import io.sparkflame.spark.TaskEnds;
 import io.sparkflame.store.Archive;
 import io.sparkflame.store.HadoopFolder;
 import io.sparkflame.store.Source;
 import io.sparkflame.store.Store;
 import io.sparkflame.store.Summary;
 import java.io.IOException;
-import java.util.concurrent.CountDownLatch;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.apache.spark.SparkContext;
 
 /** The profile of one application, from its context's start to its stop. */
-final class Application {
+final class Application implements Feed {
   private static final long LAST_DATA_MILLIS = 3000;
 
   /** How long after a window's end the executors' data for it is expected. */
   private static final long SEAL_DELAY_MILLIS = 3000;
 
-  final Settings settings;
+  /** Where a Connect client learns the folder's URL. */
+  private static final String FOLDER_KEY = Settings.SPARK_PREFIX + Settings.INTERNAL + "folder";
+
+  private static final String NO_MARK = "";
+
   final Collector collector;
 
+  private final Settings settings;
   private final SparkContext context;
   private final Log log;
   private final Roster roster = new Roster();
   private final Archive archive;
   private final BusyThreadSampler driverThreads;
   private final ScriptSamples script;
-  private final CountDownLatch finishing = new CountDownLatch(1);
+  private final BlockingQueue<String> marks = new LinkedBlockingQueue<>(1000);
   private final Thread sealer;
 
   private volatile Store store;
+  private volatile boolean finishing;
 
-  Application(SparkContext context, Settings settings, String host, Log log) {
+  Application(SparkContext context, Settings settings, Log log) {
     this.context = context;
     this.settings = settings;
     this.log = log;
     archive = new Archive(settings, Archive.defaultBytes());
     collector = new Collector(archive, roster, settings.windowMillis);
-    context.listenerBus().addToQueue(new SchedulerEvents(roster), "sparkflame");
-    Labels process =
-        Labels.NONE
-            .with(Label.ROLE, "driver")
-            .with(Label.EXECUTOR, "driver")
-            .with(Label.HOST, host);
-    driverThreads = new BusyThreadSampler(settings, process, Application::worksForTasks, log);
-    script = new ScriptSamples(settings, process);
+    context.listenerBus().addToQueue(new SchedulerEvents(roster, marks::offer, log), "sparkflame");
+    script = new ScriptSamples(settings, DriverThreads.labels(context));
+    driverThreads = DriverThreads.sample(context, settings, log);
     sealer = Threads.start("collector", log, this::sealWindows);
-  }
-
-  /** In local mode, the tasks share the driver's JVM, and are sampled as an executor's. */
-  private static boolean worksForTasks(String thread) {
-    return thread.startsWith("Executor task ") || thread.startsWith("stdout writer for");
   }
 
   /** Starts storing; the folder's name is not known any earlier. */
@@ -66,22 +67,43 @@ final class Application {
     Source source = new Source(applicationId, context.appName(), "driver", settings);
     Store.Opener opener =
         HadoopFolder.opener(settings.output, applicationId, context.hadoopConfiguration());
-    store = new Store(archive, source, opener, log);
+    store = new Store(archive, source, opener, url -> context.conf().set(FOLDER_KEY, url), log);
+    Feeds.register(context, this);
   }
 
   void finish() throws IOException, InterruptedException {
-    try {
-      context.listenerBus().waitUntilEmpty(500);
-    } catch (TimeoutException behind) {
-      // Events that are still queued only make the roster expect less.
-    }
+    Feeds.unregister(context);
+    TaskEnds.awaitDelivery(context);
     driverThreads.stop();
     roster.await(0, true, LAST_DATA_MILLIS);
-    finishing.countDown();
+    finishing = true;
+    marks.offer(NO_MARK);
     Threads.join(sealer, LAST_DATA_MILLIS);
-    seal(true);
+    seal(true, Collections.emptySet());
     if (store != null) {
       Summary.lines(store.finish(), store.coverage()).forEach(log::info);
+    }
+  }
+
+  @Override
+  public Settings settings() {
+    return settings;
+  }
+
+  @Override
+  public void add(Tap tap) {
+    collector.add(driverThreads.take());
+    collector.taps.add(tap);
+  }
+
+  @Override
+  public Coverage complete(Tap tap) throws InterruptedException {
+    try {
+      collector.add(driverThreads.take());
+      tap.closeToDriver();
+      return roster.await(tap.firstStage, false, 2 * LAST_DATA_MILLIS);
+    } finally {
+      collector.taps.remove(tap);
     }
   }
 
@@ -90,19 +112,25 @@ final class Application {
     while (true) {
       long now = System.currentTimeMillis();
       long due = Window.around(now - delay, settings.windowMillis).end + delay;
-      if (finishing.await(due - now + 1, TimeUnit.MILLISECONDS)) {
+      String mark = marks.poll(due - now + 1, TimeUnit.MILLISECONDS);
+      if (finishing) {
         return;
       }
-      log.guard("close a window", () -> seal(false));
+      if (mark != null) {
+        roster.await(0, false, LAST_DATA_MILLIS);
+      }
+      log.guard(
+          "close a window",
+          () -> seal(false, mark == null ? Collections.emptySet() : Collections.singleton(mark)));
       if (store != null) {
         store.update();
       }
     }
   }
 
-  private void seal(boolean last) {
+  private void seal(boolean last, Collection<String> completed) {
     collector.add(driverThreads.take());
     log.guard("read the script's samples", () -> collector.add(script.take(last)));
-    collector.seal(System.currentTimeMillis(), last);
+    collector.seal(System.currentTimeMillis(), last, completed);
   }
 }

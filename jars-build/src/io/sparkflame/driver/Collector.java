@@ -3,15 +3,21 @@ package io.sparkflame.driver;
 import io.sparkflame.model.Coarsener;
 import io.sparkflame.model.Coverage.Status;
 import io.sparkflame.model.Table;
+import io.sparkflame.session.Tap;
 import io.sparkflame.store.Archive;
 import io.sparkflame.wire.Decoder;
 import io.sparkflame.wire.Message;
 import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** Reduces the executors' messages as they arrive, so that nothing queues on the driver. */
 public final class Collector {
   /** The share of the time that receiving may take before executors are asked to slow down. */
   private static final double BUSY_SHARE = 0.1;
+
+  final List<Tap> taps = new CopyOnWriteArrayList<>();
 
   private final Archive archive;
   private final Roster roster;
@@ -42,6 +48,7 @@ public final class Collector {
   }
 
   public synchronized void add(Table table) {
+    taps.forEach(tap -> tap.offer(table));
     pending.addAll(table);
     if (pending.size() > 2 * archive.maxRows()) {
       Coarsener.shrink(pending, archive.maxRows(), archive.maxStacks());
@@ -49,14 +56,17 @@ public final class Collector {
   }
 
   /** Makes a segment of all that has arrived since the last one. */
-  public void seal(long now, boolean last) {
+  public void seal(long now, boolean last, Collection<String> marks) {
     Table sealed;
     synchronized (this) {
+      Table news = new Table();
+      news.coverage.addAll(roster.takeNews(last));
+      add(news);
       sealed = pending;
       pending = new Table();
       busyNanos = 0;
       sealed.coverage.finished = last;
-      sealed.coverage.addAll(roster.takeNews(last));
+      sealed.coverage.marks.addAll(marks);
       sealed.coverage.executorsWith(Status.COMPLETE).forEach(decoder::forget);
       sealed.coverage.executorsWith(Status.LOST).forEach(decoder::forget);
     }

@@ -27,12 +27,12 @@ public final class DriverSide implements DriverPlugin {
           Settings settings = Host.settings(plugin.conf());
           settings.problems.forEach(problem -> log.warnOnce(problem, problem));
           if (settings.enabled) {
-            application = new Application(context, settings, plugin.hostname(), log);
+            application = new Application(context, settings, log);
           }
         });
     return application == null
         ? Collections.emptyMap()
-        : new HashMap<>(application.settings.effective);
+        : new HashMap<>(application.settings().effective);
   }
 
   @Override

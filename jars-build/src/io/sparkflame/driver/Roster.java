@@ -6,7 +6,6 @@ import io.sparkflame.model.Coverage.Status;
 import io.sparkflame.wire.Message;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
@@ -87,22 +86,21 @@ public final class Roster {
     notifyAll();
   }
 
-  /** Waits until the tasks of these stages are reported, and names the executors that still owe. */
-  public synchronized List<String> await(int firstStage, boolean runningToo, long millis)
+  /** Waits until the tasks from that stage on are reported, and says how far each executor got. */
+  public synchronized Coverage await(int firstStage, boolean runningToo, long millis)
       throws InterruptedException {
     long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
     while (accounts.values().stream().anyMatch(account -> account.isAwaited(firstStage, runningToo))
         && deadline - System.nanoTime() > 0) {
       TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
     }
-    List<String> owing = new ArrayList<>();
+    Coverage reached = new Coverage();
     accounts.forEach(
         (executor, account) -> {
-          if (account.owesFrom(firstStage)) {
-            owing.add(executor);
-          }
+          Status status = account.owesFrom(firstStage) ? Status.LOST : Status.COMPLETE;
+          reached.mark(executor, account.status == Status.SEEN ? Status.SEEN : status);
         });
-    return owing;
+    return reached;
   }
 
   /** What is new since the last call, with a verdict on each executor that is gone. */

@@ -1,8 +1,11 @@
 package io.sparkflame.driver;
 
-import org.apache.spark.Resubmitted$;
-import org.apache.spark.executor.TaskMetrics;
+import io.sparkflame.core.Log;
+import io.sparkflame.spark.Reflect;
+import io.sparkflame.spark.TaskEnds;
+import java.util.function.Consumer;
 import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.scheduler.SparkListenerExecutorAdded;
 import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
@@ -10,9 +13,15 @@ import org.apache.spark.scheduler.SparkListenerTaskStart;
 
 /** Tells the roster what the scheduler does. */
 final class SchedulerEvents extends SparkListener {
-  private final Roster roster;
+  private static final String END_TAG = "sparkflame-end-";
 
-  SchedulerEvents(Roster roster) {
+  private final Roster roster;
+  private final Consumer<String> onMark;
+  private final Log log;
+
+  SchedulerEvents(Roster roster, Consumer<String> onMark, Log log) {
+    this.onMark = onMark;
+    this.log = log;
     this.roster = roster;
   }
 
@@ -33,15 +42,24 @@ final class SchedulerEvents extends SparkListener {
 
   @Override
   public void onTaskEnd(SparkListenerTaskEnd event) {
-    // Spark ends a task a second time when its output is lost.
-    if (event.reason() == Resubmitted$.MODULE$) {
-      return;
+    if (!TaskEnds.isRepeat(event)) {
+      roster.taskEnded(event.taskInfo().executorId(), event.stageId(), TaskEnds.millis(event));
     }
-    TaskMetrics metrics = event.taskMetrics();
-    long millis =
-        metrics != null
-            ? metrics.executorRunTime() + metrics.executorDeserializeTime()
-            : Math.max(0, event.taskInfo().finishTime() - event.taskInfo().launchTime());
-    roster.taskEnded(event.taskInfo().executorId(), event.stageId(), millis);
+  }
+
+  /** A Connect client says that its recording has ended by running a query with a tag. */
+  @Override
+  public void onOtherEvent(SparkListenerEvent event) {
+    if (event.getClass().getName().endsWith(".SparkListenerSQLExecutionStart")) {
+      log.guard(
+          "read a query's tags",
+          () -> {
+            for (String tag : Reflect.elements(Reflect.call(event, "jobTags"), String.class)) {
+              if (tag.contains(END_TAG)) {
+                onMark.accept(tag.substring(tag.indexOf(END_TAG)));
+              }
+            }
+          });
+    }
   }
 }

@@ -15,8 +15,8 @@ import java.io.IOException;
 import java.nio.file.Paths;
 
 /** The samples of the driver's Python script, which `sparkflame submit` arranges. */
-final class ScriptSamples {
-  static final String THREAD = "python script";
+public final class ScriptSamples {
+  public static final String THREAD = "python script";
 
   private final Channel channel;
   private final Labels process;

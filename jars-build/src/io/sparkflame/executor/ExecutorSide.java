@@ -34,7 +34,7 @@ public final class ExecutorSide implements ExecutorPlugin {
     // Replies are bytes: an executor's RPC class loader cannot see this jar.
     Shipper.Link link = bytes -> Message.Reply.values()[((byte[]) context.ask(bytes))[0]];
     shipper = new Shipper(context.executorID(), settings.windowMillis, link, log);
-    TaskTracker tracker = new TaskTracker(SparkEnv.get(), log);
+    TaskTracker tracker = new TaskTracker(SparkEnv.get(), true, log);
     sampler = new TaskSampler(settings, tracker, shipper::send, log);
   }
 

@@ -35,7 +35,7 @@ final class Ledger {
     Map<Window, Map<Labels, List<Slice>>> accounts = new HashMap<>();
     for (Slice slice : slices) {
       TrackedTask task = slice.task;
-      boolean isLong = task.wall() >= INTERVALS_FOR_OWN_ACCOUNT * intervalNanos;
+      boolean isLong = task.lifetime() >= INTERVALS_FOR_OWN_ACCOUNT * intervalNanos;
       accounts
           .computeIfAbsent(slice.window, window -> new HashMap<>())
           .computeIfAbsent(

@@ -4,15 +4,18 @@ import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.python.Hook;
 import io.sparkflame.python.WorkerReport;
+import io.sparkflame.store.Summary;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** Holds workers' reports until the slices that they belong to are settled. */
 final class PythonReports {
   /** A worker writes its last report just after the JVM has its last result. */
-  private static final long LAST_REPORT = TimeUnit.MILLISECONDS.toNanos(120);
+  static final long LAST_REPORT = TimeUnit.MILLISECONDS.toNanos(120);
 
   /** A call that holds the GIL keeps a worker from reporting; it is waited for this long. */
   private static final long LONGEST_SILENCE = TimeUnit.SECONDS.toNanos(120);
@@ -21,6 +24,8 @@ final class PythonReports {
 
   private final Hook hook;
   private final Map<Long, TaskWorkers> byTask = new HashMap<>();
+
+  private final List<String> jvmOnly = new ArrayList<>();
 
   private Coverage news = new Coverage();
   private boolean anyWorkerReported;
@@ -61,6 +66,10 @@ final class PythonReports {
   void settled(Slice slice) {
     slice.workers.forgetBefore(slice.to);
     if (slice.last) {
+      boolean wasDue = !slice.task.links.isEmpty() && slice.task.wall() > 4 * LAST_REPORT;
+      if (wasDue && slice.workers.workers.isEmpty() && hook.channel != null) {
+        jvmOnly.add(Long.toString(slice.task.id));
+      }
       byTask.remove(slice.task.id);
     }
   }
@@ -68,7 +77,12 @@ final class PythonReports {
   void addNewsTo(Coverage coverage) {
     coverage.addAll(news);
     news = new Coverage();
-    if (coverage.get(Counter.PYTHON_MISSING_US) > 0 && !anyWorkerReported) {
+    if (!jvmOnly.isEmpty()) {
+      coverage.note("tasks " + Summary.someOf(jvmOnly) + " have JVM frames only");
+      jvmOnly.clear();
+    }
+    boolean shouldHaveReported = coverage.get(Counter.PYTHON_MISSING_US) > LAST_REPORT / 1000;
+    if (shouldHaveReported && !anyWorkerReported) {
       coverage.note("Python frames are missing because " + hook.whyMissing);
     }
   }

@@ -51,7 +51,7 @@ final class TaskLabels {
     StringBuilder tags = new StringBuilder();
     for (String tag : properties.getProperty("spark.job.tags", "").split(",")) {
       String own =
-          tag.replaceFirst("^SparkConnect_Execute_User_.*_Session_[0-9a-f-]+_Tag_", "")
+          tag.replaceFirst("^SparkConnect_[A-Za-z]+_User_.*_Session_[0-9a-f-]+_Tag_", "")
               .replaceFirst("^spark-session-[0-9a-f-]+-thread-[0-9a-f-]{36}-", "");
       if (!own.isEmpty() && !own.matches("(SparkConnect_|spark-session-|broadcast exchange).*")) {
         tags.append(tags.length() == 0 ? "" : ",").append(own);

@@ -32,11 +32,11 @@ final class TaskSampler {
   private static final long LONGEST_SLICE = TimeUnit.SECONDS.toNanos(10);
 
   final TaskTracker tracker;
+  final Hook hook;
 
   private final Settings settings;
   private final Consumer<Message> sink;
   private final Log log;
-  private final Hook hook;
   private final PythonReports python;
   private final Ledger ledger = new Ledger();
   private final Map<Integer, Long> stageLastActive = new HashMap<>();
@@ -47,6 +47,7 @@ final class TaskSampler {
   private Window window;
   private long lastCut = System.nanoTime();
   private long lastReport = lastCut - BETWEEN_REPORTS;
+  private volatile long threadId = Long.MAX_VALUE;
   private long cpuAtReport;
   private boolean reportIsOwed;
   private volatile boolean stopped;
@@ -73,26 +74,42 @@ final class TaskSampler {
     Threads.join(thread, 1000);
   }
 
-  private void run() {
-    try {
+  /** Reports all that has been sampled, running tasks too. */
+  synchronized void flush(Status status) {
+    if (ticker == null) {
       ticker = new Ticker(settings, log);
-      send(new Message(), Status.REPORTED);
+    }
+    log.guard("see the last tasks", tracker::discover);
+    closeSlices(true, System.nanoTime());
+    if (closed.stream().anyMatch(slice -> !slice.task.links.isEmpty())) {
+      LockSupport.parkNanos(PythonReports.LAST_REPORT / 2);
+    }
+    send(settle(true), status);
+  }
+
+  private void run() {
+    threadId = Thread.currentThread().getId();
+    try {
+      long longestSleep = tracker.hasHooks() ? LONGEST_SLEEP : LONGEST_SLEEP / 2;
+      flush(Status.REPORTED);
       while (!stopped) {
         log.guard("sample tasks", this::step);
         long toWindowEnd = TimeUnit.MILLISECONDS.toNanos(window.end - System.currentTimeMillis());
         long due = Math.min(ticker.nanosUntilDue(), toWindowEnd);
-        LockSupport.parkNanos(Math.max(100_000, Math.min(LONGEST_SLEEP, due)));
+        LockSupport.parkNanos(Math.max(100_000, Math.min(longestSleep, due)));
       }
-      closeSlices(true, System.nanoTime());
-      send(settle(true), Status.COMPLETE);
+      flush(Status.COMPLETE);
     } finally {
       log.guard("unhook Python", hook::remove);
     }
   }
 
-  private void step() {
-    if (ticker.nanosUntilDue() <= 0) {
+  private synchronized void step() throws ReflectiveOperationException {
+    boolean tickIsDue = ticker.nanosUntilDue() <= 0;
+    if (tickIsDue || !tracker.hasHooks()) {
       tracker.discover();
+    }
+    if (tickIsDue) {
       ticker.tick(tracker.tasks());
     }
     long now = System.nanoTime();
@@ -144,7 +161,7 @@ final class TaskSampler {
 
   private void send(Message message, Status status) {
     Coverage coverage = message.table.coverage;
-    long cpu = StackWalker.ownCpuNanos();
+    long cpu = Math.max(cpuAtReport, StackWalker.cpuNanos(threadId));
     coverage.add(Counter.COST_US, (cpu - cpuAtReport + tracker.hookNanos.sumThenReset()) / 1000);
     cpuAtReport = cpu;
     ticker.addNewsTo(coverage);

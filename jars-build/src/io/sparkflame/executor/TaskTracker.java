@@ -26,6 +26,9 @@ final class TaskTracker {
   /** What the hooks have cost the tasks. */
   final LongAdder hookNanos = new LongAdder();
 
+  /** Null where the plugin's hooks announce the tasks. */
+  private final Poller poller;
+
   private final TaskLabels labels;
   private final Log log;
   private final Map<Long, TrackedTask> tasks = new ConcurrentHashMap<>();
@@ -34,7 +37,8 @@ final class TaskTracker {
   private volatile Executor executor;
   private volatile boolean executorIsHidden;
 
-  TaskTracker(SparkEnv env, Log log) {
+  TaskTracker(SparkEnv env, boolean hasHooks, Log log) {
+    this.poller = hasHooks ? null : new Poller(this);
     this.env = env;
     this.labels = new TaskLabels(env);
     this.log = log;
@@ -53,12 +57,16 @@ final class TaskTracker {
     TrackedTask task =
         tasks.computeIfAbsent(
             context.taskAttemptId(), id -> new TrackedTask(id, context.stageId(), threadId, null));
-    Executor.TaskRunner runner = runners().get(task.id);
+    describe(task, context, runners().get(task.id));
+    startedByThread.put(threadId, task);
+    hookNanos.add(System.nanoTime() - before);
+  }
+
+  /** Completes what is known of a task, once it is deserialised. */
+  void describe(TrackedTask task, TaskContext context, Executor.TaskRunner runner) {
     Object job = runner == null ? null : jobOf(runner);
     task.labels = labels.of(task.stage, job, context.getLocalProperties());
     task.context = context;
-    startedByThread.put(threadId, task);
-    hookNanos.add(System.nanoTime() - before);
   }
 
   /** Called on the task's thread, also for a task that failed before it could start. */
@@ -78,16 +86,27 @@ final class TaskTracker {
     hookNanos.add(System.nanoTime() - before);
   }
 
-  /** Notices the tasks that no hook has announced yet. */
-  void discover() {
+  boolean hasHooks() {
+    return poller == null;
+  }
+
+  /** Notices the tasks that no hook has announced. */
+  void discover() throws ReflectiveOperationException {
     for (Executor.TaskRunner runner : runners().values()) {
       if (runner.getThreadId() >= 0 && !runner.isFinished()) {
-        track(runner);
+        if (hasHooks()) {
+          track(runner);
+        } else {
+          poller.notice(runner);
+        }
       }
+    }
+    if (!hasHooks() && executor != null) {
+      poller.follow(executor);
     }
   }
 
-  private TrackedTask track(Executor.TaskRunner runner) {
+  TrackedTask track(Executor.TaskRunner runner) {
     return tasks.computeIfAbsent(
         runner.taskId(),
         id -> {

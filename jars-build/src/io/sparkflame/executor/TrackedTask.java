@@ -33,6 +33,7 @@ final class TrackedTask {
   Slice slice = new Slice(this, start);
   Sample lastSample;
   private final long cpuAtStart;
+  private long unseenWall;
   private long bookedWall;
   private long bookedCpu;
 
@@ -61,12 +62,24 @@ final class TrackedTask {
     ended = true;
   }
 
+  /** Without hooks: adds the time of tasks like this one that came and went unseen. */
+  void standFor(long wallNanos) {
+    totalCpu += totalWall == 0 ? 0 : (long) ((double) totalCpu * wallNanos / totalWall);
+    totalWall += wallNanos;
+    unseenWall += wallNanos;
+  }
+
   boolean hasEnded() {
     return ended;
   }
 
   long wall() {
     return ended ? totalWall : System.nanoTime() - start;
+  }
+
+  /** Its own duration, whatever else it stands for. */
+  long lifetime() {
+    return wall() - unseenWall;
   }
 
   private long cpu() {

@@ -47,6 +47,9 @@ public final class Coverage {
 
   public final Set<String> notes = new LinkedHashSet<>();
 
+  /** The tags of Connect recordings whose data is complete with this. */
+  public final Set<String> marks = new LinkedHashSet<>();
+
   /** Whether its writer has ended in good order. */
   public boolean finished;
 
@@ -56,6 +59,10 @@ public final class Coverage {
     if (amount != 0) {
       counters.merge(counter, amount, Long::sum);
     }
+  }
+
+  public void set(Counter counter, long amount) {
+    counters.put(counter, amount);
   }
 
   public long get(Counter counter) {
@@ -80,6 +87,7 @@ public final class Coverage {
 
   public boolean isEmpty() {
     return !finished
+        && marks.isEmpty()
         && counters.isEmpty()
         && executors.isEmpty()
         && samplers.isEmpty()
@@ -113,6 +121,15 @@ public final class Coverage {
       amounts.put(counter.key, get(counter));
     }
     return Json.object(
-        "executors", statuses, "samplers", samplers, "counters", amounts, "notes", notes);
+        "executors",
+        statuses,
+        "samplers",
+        samplers,
+        "counters",
+        amounts,
+        "notes",
+        notes,
+        "marks",
+        marks);
   }
 }

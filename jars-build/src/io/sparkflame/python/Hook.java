@@ -6,6 +6,7 @@ import io.sparkflame.spark.OwnJar;
 import io.sparkflame.spark.Reflect;
 import java.io.File;
 import java.io.IOException;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -47,7 +48,7 @@ public final class Hook {
     }
     try {
       Map<String, String> environment = environment();
-      String entry = OwnJar.file() + "/python";
+      String entry = pathEntry();
       // Spark removes this folder with the executor, even one that was killed.
       File scratch = env.blockManager().diskBlockManager().localDirs()[0];
       Path folder = Files.createTempDirectory(scratch.toPath(), "sparkflame-");
@@ -60,12 +61,18 @@ public final class Hook {
       replaced.put(PATH, environment.put(PATH, path == null ? entry : entry + ":" + path));
       return new Hook(
           new Channel(folder, "python worker"),
-          "no worker reported: their Python is older than 3.8, ignores PYTHONPATH, or has a"
-              + " sitecustomize of its own in spark.executorEnv.PYTHONPATH",
+          "no worker reported: their daemon was already busy, or their Python is older than 3.8,"
+              + " ignores PYTHONPATH, or has a sitecustomize of its own in"
+              + " spark.executorEnv.PYTHONPATH",
           replaced);
     } catch (Exception | LinkageError failure) {
       return absent("the executor cannot set its workers' path (" + Log.describe(failure) + ")");
     }
+  }
+
+  /** The entry that puts the jar's sitecustomize on a Python path. */
+  static String pathEntry() throws URISyntaxException {
+    return OwnJar.file() + "/python";
   }
 
   /** Leaves the JVM as it was, for a later session. */

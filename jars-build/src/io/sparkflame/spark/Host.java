@@ -2,6 +2,7 @@ package io.sparkflame.spark;
 
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
+import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.spark.SparkConf;
@@ -14,10 +15,15 @@ public final class Host {
   private Host() {}
 
   public static Settings settings(SparkConf conf) {
+    return settings(conf, Collections.emptyMap());
+  }
+
+  public static Settings settings(SparkConf conf, Map<String, String> overrides) {
     Map<String, String> given = new TreeMap<>();
     for (Tuple2<String, String> entry : conf.getAllWithPrefix(Settings.SPARK_PREFIX)) {
       given.put(entry._1(), entry._2());
     }
+    given.putAll(overrides);
     return new Settings(given, Settings.SPARK_PREFIX);
   }
 

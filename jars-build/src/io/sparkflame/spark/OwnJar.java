@@ -2,6 +2,7 @@ package io.sparkflame.spark;
 
 import java.io.File;
 import java.net.URISyntaxException;
+import java.util.List;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 
@@ -29,9 +30,20 @@ public final class OwnJar {
         || conf.get("spark.jars", "").contains(name)) {
       return;
     }
-    context.addJar(file().getPath());
-    conf.set(
-        INITIAL_JARS,
-        String.join(",", Reflect.elements(Reflect.call(context, "listJars"), String.class)));
+    ship(context);
+    conf.set(INITIAL_JARS, String.join(",", jars(context)));
+  }
+
+  /** Adds the jar to those that executors fetch, unless it is among them. */
+  public static void ship(SparkContext context)
+      throws URISyntaxException, ReflectiveOperationException {
+    String name = "/" + file().getName();
+    if (jars(context).stream().noneMatch(jar -> jar.endsWith(name))) {
+      context.addJar(file().getPath());
+    }
+  }
+
+  private static List<String> jars(SparkContext context) throws ReflectiveOperationException {
+    return Reflect.elements(Reflect.call(context, "listJars"), String.class);
   }
 }

@@ -11,12 +11,21 @@ public final class Reflect {
   private Reflect() {}
 
   public static Object field(Object owner, String name) throws ReflectiveOperationException {
+    return find(owner, name).get(owner);
+  }
+
+  public static void set(Object owner, String name, Object value)
+      throws ReflectiveOperationException {
+    find(owner, name).set(owner, value);
+  }
+
+  private static Field find(Object owner, String name) throws NoSuchFieldException {
     for (Class<?> type = owner.getClass(); type != null; type = type.getSuperclass()) {
       for (Field field : type.getDeclaredFields()) {
         // Scala prefixes a private field's name where an inner class uses it.
         if (field.getName().equals(name) || field.getName().endsWith("$$" + name)) {
           field.setAccessible(true);
-          return field.get(owner);
+          return field;
         }
       }
     }

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /** Makes an archive durable from a thread of its own, so that slow storage holds up nothing. */
 public final class Store {
@@ -24,6 +25,7 @@ public final class Store {
   private final Archive archive;
   private final Source source;
   private final Opener opener;
+  private final Consumer<String> onOpen;
   private final Log log;
   private final Semaphore changes = new Semaphore(1);
   private final Thread thread;
@@ -33,7 +35,8 @@ public final class Store {
   private volatile boolean finishing;
   private volatile String finishedAt;
 
-  public Store(Archive archive, Source source, Opener opener, Log log) {
+  public Store(Archive archive, Source source, Opener opener, Consumer<String> onOpen, Log log) {
+    this.onOpen = onOpen;
     this.archive = archive;
     this.source = source;
     this.opener = opener;
@@ -86,6 +89,7 @@ public final class Store {
           // Writing at once shows an unwritable output while the user can still act on it.
           opened.writeManifest(new Coverage());
           mirror = opened;
+          onOpen.accept(mirror.folder.location());
           log.info("profiling to " + mirror.folder.location());
         }
         write(mirror, last);

@@ -8,7 +8,7 @@ import java.util.Locale;
 
 /** The lines that are logged at the end of a run. */
 public final class Summary {
-  private static final int EXECUTORS_NAMED = 10;
+  private static final int MOST_NAMED = 10;
 
   private Summary() {}
 
@@ -42,10 +42,15 @@ public final class Summary {
 
   private static void name(List<String> lines, String what, List<String> executors) {
     if (!executors.isEmpty()) {
-      int named = Math.min(EXECUTORS_NAMED, executors.size());
-      String more = named < executors.size() ? " and " + (executors.size() - named) + " more" : "";
-      lines.add(what + String.join(", ", executors.subList(0, named)) + more);
+      lines.add(what + someOf(executors));
     }
+  }
+
+  /** Lists the first few, and counts the rest. */
+  public static String someOf(List<String> names) {
+    int named = Math.min(MOST_NAMED, names.size());
+    String more = named < names.size() ? " and " + (names.size() - named) + " more" : "";
+    return String.join(", ", names.subList(0, named)) + more;
   }
 
   private static void amount(List<String> lines, Coverage coverage, Counter counter, String what) {

@@ -1,0 +1,118 @@
+package io.sparkflame.executor;
+
+import io.sparkflame.core.Log;
+import io.sparkflame.core.Settings;
+import io.sparkflame.core.Threads;
+import io.sparkflame.model.Coverage.Status;
+import io.sparkflame.python.Daemons;
+import io.sparkflame.session.Errand;
+import io.sparkflame.wire.Message;
+import io.sparkflame.wire.Outbox;
+import io.sparkflame.wire.Parcel;
+import java.io.IOException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.storage.BroadcastBlockId;
+
+/**
+ * The sampler on an executor that has no plugin. Its data waits here until an errand fetches it.
+ */
+public final class AttachedExecutor {
+  private static final int SECONDS_PER_LEASE_CHECK = 5;
+
+  private static AttachedExecutor current;
+
+  private final long lease;
+  private final SparkEnv env = SparkEnv.get();
+  private final Outbox outbox = new Outbox();
+  private final Log log = new Log(line -> {}, this::note);
+  private final CountDownLatch stopping = new CountDownLatch(1);
+  private final TaskSampler sampler;
+  private final Daemons daemons = new Daemons(env);
+  private final Thread keeper;
+
+  /** The last answer, kept until the driver is known to have it. */
+  private byte[] answer;
+
+  private int answeredRound;
+
+  private AttachedExecutor(Errand errand) {
+    lease = errand.lease;
+    Settings settings = new Settings(errand.settings, Settings.SPARK_PREFIX);
+    sampler = new TaskSampler(settings, new TaskTracker(env, false, log), outbox::add, log);
+    if (sampler.hook.channel != null) {
+      log.guard("restart idle Python daemons", daemons::hook);
+    }
+    keeper = Threads.start("lease", log, this::keep);
+  }
+
+  public static synchronized byte[] serve(Errand errand) throws IOException {
+    boolean isCurrent = current != null && current.lease == errand.lease;
+    if (errand.kind == Errand.Kind.START && !isCurrent) {
+      if (current != null) {
+        current.stop();
+      }
+      current = new AttachedExecutor(errand);
+    } else if (!isCurrent) {
+      return Parcel.pack(new Message());
+    }
+    return errand.kind == Errand.Kind.START
+        ? current.signed(new Message())
+        : current.answer(errand);
+  }
+
+  /** A task may be retried or cancelled, so no answer may use the data up. */
+  private byte[] answer(Errand errand) throws IOException {
+    if (errand.round <= answeredRound) {
+      return answer;
+    }
+    if (errand.kind == Errand.Kind.STOP) {
+      stop();
+    } else if (sampler.isAlive()) {
+      sampler.flush(Status.REPORTED);
+    }
+    if (answer != null && errand.received.getOrDefault(env.executorId(), 0) != answeredRound) {
+      outbox.add(Parcel.unpack(answer));
+    }
+    answer = signed(outbox.take());
+    answeredRound = errand.round;
+    return answer;
+  }
+
+  private byte[] signed(Message message) throws IOException {
+    message.table.coverage.mark(env.executorId(), Status.REPORTED);
+    return Parcel.pack(message);
+  }
+
+  private void stop() {
+    stopping.countDown();
+    Threads.join(keeper, 5000);
+  }
+
+  /** Ends the sampling when told to, or when the driver has forgotten it. */
+  private void keep() throws InterruptedException {
+    try {
+      for (int second = 1; !stopping.await(1, TimeUnit.SECONDS); second++) {
+        log.guard("restart idle Python daemons", daemons::retireIdle);
+        if (second % SECONDS_PER_LEASE_CHECK == 0 && !isLeased()) {
+          return;
+        }
+      }
+    } finally {
+      sampler.stop();
+      log.guard("restore Python's daemons", daemons::unhook);
+    }
+  }
+
+  private boolean isLeased() {
+    return !env.isStopped()
+        && env.blockManager().master().contains(new BroadcastBlockId(lease, "piece0"));
+  }
+
+  private void note(String text) {
+    Message message = new Message();
+    message.table.coverage.note(text);
+    outbox.add(message);
+  }
+}

@@ -1,0 +1,53 @@
+package io.sparkflame.session;
+
+import io.sparkflame.executor.AttachedExecutor;
+import io.sparkflame.wire.Message;
+import io.sparkflame.wire.Parcel;
+import java.util.HashMap;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.api.java.function.Function;
+
+/** What the driver asks of attached executors: one task of an RDD job for each. */
+public final class Errand implements Function<String, byte[]> {
+  /** The local property that marks the profiler's own jobs. */
+  public static final String OWN_JOB = "sparkflame.errand";
+
+  private static final long serialVersionUID = 1;
+
+  public enum Kind {
+    START,
+    COLLECT,
+    STOP
+  }
+
+  public final Kind kind;
+
+  /** A broadcast's id. It names the attachment, and samplers stop when it is gone. */
+  public final long lease;
+
+  public final HashMap<String, String> settings;
+  public final int round;
+
+  /** By executor, the last round whose data reached the driver. */
+  public final HashMap<String, Integer> received;
+
+  Errand(
+      Kind kind,
+      long lease,
+      HashMap<String, String> settings,
+      int round,
+      HashMap<String, Integer> received) {
+    this.kind = kind;
+    this.lease = lease;
+    this.settings = settings;
+    this.round = round;
+    this.received = received;
+  }
+
+  /** Spark runs a task elsewhere if its executor stays busy; it then brings back nothing. */
+  @Override
+  public byte[] call(String executor) throws Exception {
+    boolean isThere = SparkEnv.get().executorId().equals(executor);
+    return isThere ? AttachedExecutor.serve(this) : Parcel.pack(new Message());
+  }
+}

@@ -1,0 +1,60 @@
+package io.sparkflame.session;
+
+import io.sparkflame.core.Settings;
+import io.sparkflame.model.Coverage;
+import io.sparkflame.spark.Host;
+import io.sparkflame.spark.Reflect;
+import io.sparkflame.spark.TaskEnds;
+import io.sparkflame.store.Segment;
+import io.sparkflame.store.SegmentFormat;
+import io.sparkflame.store.Source;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.spark.SparkContext;
+
+/** One profiled block of a running session. Python drives it through py4j. */
+public final class Recording {
+  private SparkContext context;
+  private Feed feed;
+  private Tap tap;
+  private Source source;
+
+  /** Uses the plugin if it runs, and otherwise attaches with these settings. */
+  public void start(SparkContext running, Map<String, String> overrides) throws Exception {
+    context = running;
+    synchronized (Feeds.class) {
+      feed = Feeds.of(context);
+      if (feed == null) {
+        feed = new Attachment(context, Host.settings(context.conf(), overrides));
+      }
+      source = new Source(context.applicationId(), context.appName(), "block", feed.settings());
+      tap = new Tap(nextStage());
+      context.addSparkListener(tap);
+      feed.add(tap);
+    }
+  }
+
+  public Settings settings() {
+    return feed.settings();
+  }
+
+  /** The block's profile, as the bytes of one segment. */
+  public byte[] stop() throws Exception {
+    tap.endBefore(context.isStopped() ? Integer.MAX_VALUE : nextStage());
+    Coverage reached;
+    synchronized (Feeds.class) {
+      try {
+        TaskEnds.awaitDelivery(context);
+        reached = feed.complete(tap);
+      } finally {
+        context.removeSparkListener(tap);
+      }
+    }
+    Segment segment = new Segment(1, 1, tap.finish(reached), System.currentTimeMillis());
+    return SegmentFormat.encode(segment, source);
+  }
+
+  private int nextStage() throws ReflectiveOperationException {
+    return ((AtomicInteger) Reflect.field(context.dagScheduler(), "nextStageId")).get();
+  }
+}

@@ -1,0 +1,100 @@
+package io.sparkflame.session;
+
+import io.sparkflame.driver.ScriptSamples;
+import io.sparkflame.model.Coarsener;
+import io.sparkflame.model.Coverage;
+import io.sparkflame.model.Coverage.Counter;
+import io.sparkflame.model.Label;
+import io.sparkflame.model.Metric;
+import io.sparkflame.model.Row;
+import io.sparkflame.model.Table;
+import io.sparkflame.spark.TaskEnds;
+import java.util.HashSet;
+import java.util.Properties;
+import java.util.Set;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerStageSubmitted;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
+
+/**
+ * Picks one block's samples from a feed. Stage ids only ever grow, so the stages that the block
+ * started are a range, and its edges are exact whatever the windows are.
+ */
+public final class Tap extends SparkListener {
+  private static final int MAX_ROWS = 100_000;
+
+  /** Below this share, a shortfall is the difference between two ways of rounding. */
+  private static final double TOLERANCE = 0.03;
+
+  public final int firstStage;
+
+  private final Table table = new Table();
+  private final Set<Integer> ownStages = new HashSet<>();
+
+  private int endStage = Integer.MAX_VALUE;
+  private boolean takesDriver = true;
+  private long expectedMicros;
+
+  Tap(int firstStage) {
+    this.firstStage = firstStage;
+  }
+
+  synchronized void endBefore(int stage) {
+    endStage = stage;
+  }
+
+  /** What the driver does from now on is no longer the block's. */
+  public synchronized void closeToDriver() {
+    takesDriver = false;
+  }
+
+  public synchronized void offer(Table offered) {
+    for (Row row : offered.rows()) {
+      String stage = row.labels.get(Label.STAGE);
+      // Python samples the block's own thread itself, from edge to edge.
+      boolean isDriverJvm =
+          row.labels.isDriver() && !ScriptSamples.THREAD.equals(row.labels.get(Label.THREAD));
+      if (isDriverJvm ? takesDriver : stage != null && covers(Integer.parseInt(stage))) {
+        table.add(row);
+      }
+    }
+    table.coverage.addAll(offered.coverage);
+    if (table.size() > 2 * MAX_ROWS) {
+      Coarsener.shrink(table, MAX_ROWS, MAX_ROWS / 2);
+    }
+  }
+
+  private boolean covers(int stage) {
+    return firstStage <= stage && stage < endStage && !ownStages.contains(stage);
+  }
+
+  @Override
+  public synchronized void onStageSubmitted(SparkListenerStageSubmitted event) {
+    Properties properties = event.properties();
+    if (properties != null && properties.getProperty(Errand.OWN_JOB) != null) {
+      ownStages.add(event.stageInfo().stageId());
+    }
+  }
+
+  @Override
+  public synchronized void onTaskEnd(SparkListenerTaskEnd event) {
+    if (covers(event.stageId()) && !TaskEnds.isRepeat(event)) {
+      expectedMicros += TaskEnds.millis(event) * 1000;
+    }
+  }
+
+  /** The block's table, with its task time checked against the scheduler's. */
+  synchronized Table finish(Coverage reached) {
+    long recorded = 0;
+    for (Row row : table.rows()) {
+      recorded += row.labels.isDriver() ? 0 : row.get(Metric.WALL);
+    }
+    long missing = expectedMicros - recorded;
+    Coverage coverage = table.coverage;
+    coverage.addAll(reached);
+    coverage.set(Counter.TASK_US, recorded);
+    coverage.set(Counter.DROPPED_US, missing > TOLERANCE * expectedMicros ? missing : 0);
+    coverage.finished = true;
+    return table;
+  }
+}

@@ -1,0 +1,58 @@
+"""Records a session whose JVM py4j can reach, with the plugin or by attaching."""
+
+from __future__ import annotations
+
+import io
+from functools import cache
+from typing import Any
+
+from py4j.java_gateway import get_field
+
+from sparkflame.errors import SparkflameError, warn
+from sparkflame.jar import jar_path
+from sparkflame.model import Profile, ProfileBuilder
+from sparkflame.readers.segment import read_segment
+
+
+@cache
+def _class_loader(gateway: Any) -> Any:
+    """Its parent comes first, so where the plugin runs, these are the plugin's own classes."""
+    jvm = gateway.jvm
+    urls = gateway.new_array(jvm.java.net.URL, 1)
+    urls[0] = jvm.java.io.File(str(jar_path())).toURI().toURL()
+    return jvm.java.net.URLClassLoader(urls, jvm.Thread.currentThread().getContextClassLoader())
+
+
+class ClassicCluster:
+    def __init__(self, spark: Any, settings: dict[str, str]) -> None:
+        context = getattr(spark, "sparkContext", spark)
+        if getattr(context, "_jsc", None) is None:
+            raise SparkflameError("only a running SparkSession or SparkContext can be profiled")
+        self.application: str = context.applicationId
+        self._jvm = context._jvm
+        self._hadoop = context._jsc.hadoopConfiguration()
+        loader = _class_loader(context._gateway)
+        self._recording = loader.loadClass("io.sparkflame.session.Recording").newInstance()
+        self._recording.start(context._jsc.sc(), settings)
+        in_force = self._recording.settings()
+        self.settings: dict[str, str] = dict(get_field(in_force, "effective"))
+        problems = list(get_field(in_force, "problems"))
+        for problem in problems:
+            warn(problem)
+        for key, value in settings.items():
+            if self.settings.get(key) != value and not any(f".{key}" in each for each in problems):
+                warn(
+                    f"{key}={value} is ignored: this session is already sampled with other settings"
+                )
+
+    def stop(self) -> Profile:
+        builder = ProfileBuilder()
+        read_segment(io.BytesIO(self._recording.stop()), "the recording", builder)
+        return builder.build()
+
+    def qualify(self, path: str) -> str:
+        """As for the plugin, a path with no scheme is on the session's default file system."""
+        if ":/" in path or self._hadoop.get("fs.defaultFS", "file:").startswith("file:"):
+            return path
+        hadoop = self._jvm.org.apache.hadoop.fs
+        return str(hadoop.FileSystem.get(self._hadoop).makeQualified(hadoop.Path(path)).toString())

@@ -1,0 +1,65 @@
+"""Samples the Python thread that runs a block."""
+
+from __future__ import annotations
+
+import socket
+import sys
+from collections import defaultdict
+from typing import Callable
+
+import numpy as np
+
+from sparkflame.errors import SparkflameError
+from sparkflame.model import Profile, ProfileBuilder, Stack
+from sparkflame.spark.settings import pace
+from sparkflame.times import parse_duration
+from sparkflame.worker import driver
+from sparkflame.worker.report import RUNNING, Report
+
+
+class ScriptSampler:
+    def __init__(self, application: str, settings: dict[str, str]) -> None:
+        self._labels = {
+            "application": application,
+            "role": "driver",
+            "executor": "driver",
+            "host": socket.gethostname(),
+            "thread": "python script",
+        }
+        try:
+            self._window = int(parse_duration(settings.get("window", "")))
+        except SparkflameError:
+            self._window = 10_000_000
+        self._sums: dict[tuple[int, bool, Stack, int], list[float]] = defaultdict(lambda: [0, 0, 0])
+        self._approximate = False
+        self._stop: Callable[[], None] = lambda: None
+        if settings.get("python", "").lower() != "false":
+            # Under `sparkflame submit`, the jar's copy already samples this thread.
+            listen = sys.modules.get("_sparkflame.driver", driver).listen
+            self._stop = listen(self._add, *pace(lambda key: settings.get(key, "")))
+
+    def _add(self, report: Report) -> None:
+        start = int((report.start + report.end) / 2 * 1e6) // self._window * self._window
+        self._approximate |= report.approximate
+        for entry in report.entries:
+            sums = self._sums[start, entry.state == RUNNING, entry.stack, entry.line]
+            for index, value in enumerate((entry.samples, entry.wall * 1e6, entry.cpu * 1e6)):
+                sums[index] += round(value)
+
+    def stop(self) -> Profile:
+        self._stop()
+        builder = ProfileBuilder()
+        if self._approximate:
+            builder.coverage.notes.append(
+                "the driver's Python was sampled from a thread alone, which overstates calls that"
+                " release the GIL: it ran off the main thread, or under a debugger or profiler"
+            )
+        if self._sums:
+            starts, running, stacks, lines = zip(*self._sums)
+            states = ({**self._labels, "state": RUNNING if each else "waiting"} for each in running)
+            count, wall, cpu = np.array(list(self._sums.values())).T
+            keys = {"stack": builder.stack_ids(stacks), "labels": builder.label_ids(states)}
+            times = {"start": np.array(starts), "end": np.array(starts) + self._window}
+            values = {"line": np.array(lines), "count": count, "wall": wall, "cpu": cpu}
+            builder.add_rows({**keys, **times, **values})
+        return builder.build()
