@@ -7,7 +7,7 @@ import threading
 import time
 from collections import deque
 from types import FrameType
-from typing import Callable, NamedTuple
+from typing import Any, Callable, NamedTuple
 
 from .report import RUNNING, Entry, Report, Sighting, make_report
 from .sampler import SIGNALS_PER_INTERVAL, Sampler
@@ -16,7 +16,7 @@ from .sampler import SIGNALS_PER_INTERVAL, Sampler
 _BUDGET_SHARE = 0.22
 
 # What a signal and a look are taken to cost until they have been measured.
-_SIGNAL_SECONDS = 50e-6
+_SIGNAL_SECONDS = 55e-6
 _LOOK_SECONDS = 100e-6
 
 # Work between tasks that lies further apart than this is reported apart.
@@ -73,7 +73,8 @@ class Reporter(Sampler):
                 return
             before, now = self._clocks, self._read_clocks()
             self._clocks = now
-            own, helpers = _drain(self.sightings), _drain(self.helper_sightings)
+            own = [Sighting(*fields) for fields in _drain(self.sightings)]
+            helpers = _drain(self.helper_sightings)
             continues = self._reported_task == task
             self._reported_task = None if last else task
             self._weigh(own, helpers, before, now, continues)
@@ -162,7 +163,7 @@ class Reporter(Sampler):
             self.set_tick(tick)
 
 
-def _drain(queue: deque[Sighting]) -> list[Sighting]:
+def _drain(queue: deque[Any]) -> list[Any]:
     return [queue.popleft() for _ in range(len(queue))]
 
 

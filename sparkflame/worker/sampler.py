@@ -2,7 +2,8 @@
 
 Running time is sampled by a signal from the thread's CPU clock, since a watching thread gets the
 GIL only where it is given up. Blocked time is sampled by a watching thread, since a wall-clock
-signal would cut sleeps short.
+signal would cut sleeps short. A signal weighs the timer's whole ticks, since exact time would
+favour long calls.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ import time
 from collections import deque
 from contextlib import suppress
 from types import CodeType, FrameType
+from typing import Any
 
 from .frames import codes_of, is_own
 from .helpers import Helpers, stacks_of
@@ -35,7 +37,10 @@ _QUIET_SECONDS = 1.0
 _QUIET_PAUSE = 0.35
 
 # What the kernel and the interpreter spend on a signal, which its handler cannot time.
-_DELIVERY_SECONDS = 30e-6
+_DELIVERY_SECONDS = 40e-6
+
+# A handler that took longer than this lost its core meanwhile.
+_PREEMPTED_SECONDS = 1e-3
 
 _GOLDEN_RATIO = 0.6180339887
 
@@ -49,8 +54,8 @@ class Sampler:
         self.pause = interval
         """Seconds between the watcher's looks."""
         self.probe = probe_this_thread()
-        self.sightings: deque[Sighting] = deque(maxlen=20_000)
-        """Of the sampled thread. Running ones have no wall time yet."""
+        self.sightings: deque[tuple[Any, ...]] = deque(maxlen=20_000)
+        """The fields of the sampled thread's sightings. Running ones have no wall time yet."""
         self.helper_sightings: deque[Sighting] = deque(maxlen=20_000)
         self.signal_cost = 0.0
         self.watcher_cost = 0.0
@@ -143,27 +148,24 @@ class Sampler:
         )
 
     def _on_signal(self, _number: int, frame: FrameType | None) -> None:
+        # It runs from cold caches, so it only notes what it sees, and calls as little as it can.
         # Nothing else is caught: the job's own handlers may raise from within this one.
         try:
-            cpu = self.probe.cpu()
+            now = time.monotonic()
             if frame is not None:
                 # Python checks for signals only at calls and loops, so after a long native
                 # operator it may have left the frame that the watcher saw.
                 codes, line = self._in_native or (codes_of(frame, self._root), frame.f_lineno)
                 self._in_native = None
-                self._charge(time.monotonic(), codes, line, max(1, self._ticks_due(cpu)))
-            self.signal_cost += self.probe.cpu() - cpu + _DELIVERY_SECONDS
+                tick = self.tick
+                ticks = (self.probe.cpu() - _TIMER_LAG - self._charged) // tick
+                seconds = tick * ticks if ticks > 1 else tick
+                self._charged += seconds
+                self.sightings.append((now, self.task(), codes, line, 0, seconds, False))
+            spent = time.monotonic() - now
+            self.signal_cost += _DELIVERY_SECONDS + (spent if spent < _PREEMPTED_SECONDS else 0)
         except (RecursionError, MemoryError):
             pass
-
-    def _ticks_due(self, cpu: float) -> int:
-        """Whole ticks, since weighing by exact time would favour long calls."""
-        return int((cpu - _TIMER_LAG - self._charged) / self.tick)
-
-    def _charge(self, now: float, codes: list[CodeType], line: int, ticks: int) -> None:
-        seconds = ticks * self.tick
-        self._charged += seconds
-        self.sightings.append(Sighting(now, self.task(), codes, line, 0, seconds, False))
 
     def _watch(self) -> None:
         try:
@@ -215,17 +217,19 @@ class Sampler:
             self.helper_sightings.extend(self._helpers.sightings(helpers, sighting))
         if sighting.task is not None:
             if sighting.blocked:
-                self.sightings.append(sighting)
+                self.sightings.append((now, sighting.task, codes, line, sighting.wall, 0, True))
             if sighting.blocked or helpers or not contended:
                 self._last_news = now
 
     def _catch_up(self, seen: Sighting, cpu: float, contended: bool) -> None:
         """Charges running time that the signal's handler cannot: a long native call, or all."""
-        due = self._ticks_due(cpu)
+        due = (cpu - _TIMER_LAG - self._charged) // self.tick
         # A signal that is pending will take one tick.
         ticks = due - 1 if self._armed else due
         if ticks > 0:
-            self._charge(seen.time, seen.codes, seen.line, ticks)
+            seconds = ticks * self.tick
+            self._charged += seconds
+            self.sightings.append((seen.time, seen.task, seen.codes, seen.line, 0, seconds, False))
             self._last_news = seen.time
             self.approximate |= not self._armed or (contended and self._was_behind)
         self._was_behind = ticks > 0 and contended

@@ -32,7 +32,8 @@ class ThreadTimer:
         event = (ctypes.c_int * 16)()
         after_value = ctypes.sizeof(ctypes.c_void_p) // ctypes.sizeof(ctypes.c_int)
         target = [int(self.signal_number), self._SIGEV_THREAD_ID, threading.get_native_id()]
-        event[after_value : after_value + 3] = target
+        for index, value in enumerate(target, after_value):
+            event[index] = value
         if self._library.timer_create(time.CLOCK_THREAD_CPUTIME_ID, event, ctypes.byref(self._id)):
             raise OSError("timer_create failed")
 

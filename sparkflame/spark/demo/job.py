@@ -5,6 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pandas as pd
 from pyspark.sql import DataFrame, SparkSession, functions
+from pyspark.sql.pandas.functions import pandas_udf
 
 
 def campaign_of(url: str) -> str:
@@ -42,7 +43,7 @@ def main() -> None:
     requests(spark, 400_000).groupBy(campaign("url")).count().collect()
 
     spark.sparkContext.setJobDescription("Smoothed response time")
-    smooth = functions.pandas_udf(smoothed, "double")  # type: ignore[call-overload,unused-ignore]
+    smooth = pandas_udf(smoothed, "double")  # type: ignore[call-overload,unused-ignore]
     requests(spark, 400_000).agg(functions.max(smooth("millis"))).collect()
 
     spark.stop()
