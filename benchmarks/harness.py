@@ -36,6 +36,15 @@ def run_job(
     return {key: value for line in lines for key, value in json.loads(line).items()}
 
 
+def async_profiler_converter() -> list[str]:
+    """Fetched as the tests fetch their libraries."""
+    sys.path.append(str(JOBS.parents[1] / "tests"))
+    from support.java import JAVA, resolve
+
+    (jar,) = resolve("tools.profiler:jfr-converter:4.5").glob("jfr-converter*.jar")
+    return [JAVA, "-Xmx12g", "-jar", str(jar)]
+
+
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     """As Markdown, ready for docs/benchmarks.md."""
     for row in [headings, ["---"] * len(headings), *rows]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import importlib.util
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import tempfile
@@ -49,8 +50,11 @@ def spark_classpath() -> str:
 
 def resources() -> Iterator[tuple[str, bytes]]:
     """The files that the jar shares with the Python package."""
-    for path in sorted((PACKAGE / "rules").iterdir()):
-        yield f"io/sparkflame/rules/{path.name}", path.read_bytes()
+    yield "io/sparkflame/rules/frame-names.tsv", (PACKAGE / "rules/frame-names.tsv").read_bytes()
+    viewer = runpy.run_path(str(PACKAGE / "viewer" / "__init__.py"))
+    pages = {"report.html": "offline_page", "live.html": "live_page", "viewer.js": "script"}
+    for name, maker in pages.items():
+        yield f"io/sparkflame/viewer/{name}", viewer[maker]().encode()
     # Under another name, so that it cannot hide an installed sparkflame.
     for path in sorted((PACKAGE / "worker").glob("*.py")):
         folder = "python" if path.name == "sitecustomize.py" else "python/_sparkflame"

@@ -1,7 +1,11 @@
+import shutil
+
 import pytest
+from playwright.sync_api import sync_playwright
 from hypothesis import settings
 from py4j.java_gateway import GatewayParameters, JavaGateway, launch_gateway
-from support import ROOT
+from support import ROOT, require
+from support.browser import Viewer
 from support.cluster import SPARK_4, job, run_job
 from support.hadoop import running_hdfs
 from support.java import BUILD, JAVA, classpath, compile_jar
@@ -38,6 +42,23 @@ def jvm(tmp_path_factory):
 def hdfs(tmp_path_factory):
     with running_hdfs(tmp_path_factory.mktemp("hdfs")) as cluster:
         yield cluster
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = require(next(filter(None, map(shutil.which, names)), None), "Chromium")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=quiet)
+
+
+@pytest.fixture
+def viewer(chromium):
+    with chromium.new_context(viewport={"width": 1300, "height": 900}) as context:
+        driven = Viewer(context.new_page())
+        yield driven
+    assert driven.errors == []
 
 
 @pytest.fixture(scope="session")

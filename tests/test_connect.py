@@ -1,22 +1,19 @@
 """`sparkflame.profile` against a real Spark Connect server."""
 
 import json
-import socket
 import subprocess
 import sys
 from contextlib import contextmanager
 
 import pytest
-from support.cluster import SPARK_4, job, start_job
+from support.cluster import SPARK_4, free_port, job, start_job
 
 pytestmark = pytest.mark.skipif(not SPARK_4, reason="pyspark 3.5 does not hold a Connect server")
 
 
 @contextmanager
 def server(home, profiled):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     conf = {
         "spark.connect.grpc.binding.address": "127.0.0.1",
         "spark.connect.grpc.binding.port": port,
@@ -37,7 +34,7 @@ def server(home, profiled):
 
 def client(url):
     command = [sys.executable, job("connect_client.py"), url]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    result = subprocess.run(command, capture_output=True, text=True, timeout=150)
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout)
 

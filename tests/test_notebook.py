@@ -50,6 +50,7 @@ def shown_by(notebook, text):
 
 def test_the_guides_cells_show_what_it_promises(notebook):
     assert "(<cell>:" in shown_by(notebook, "def digit_sum")[0]["text/plain"]
+    assert shown_by(notebook, "def digit_sum")[0]["text/html"].startswith("<iframe")
     assert float(shown_by(notebook, 'focus="digit_sum"')[0]["text/plain"]) > 100
     assert "self_share" in shown_by(notebook, "spark.stop()")[0]["text/plain"]
 

@@ -17,4 +17,4 @@ def demo() -> None:
     say("running a small job on two local executors; this takes about a minute")
     folder = run_demo(Path("sparkflame-profiles").resolve())
     print_text(top_text(read([str(folder)]), by=[], limit=12))
-    print_text(f"\nThe profile is in {folder}")
+    print_text(f"\nThe profile is in {folder}\nOpen {folder / 'report.html'} in a browser.")

@@ -76,7 +76,7 @@ def read(inputs: Sequence[str], **filters: Any) -> Profile:
     """Loads and filters the inputs, and warns of whatever the result lacks."""
     from sparkflame.readers import load
 
-    whole = load(inputs)
+    whole = load(inputs, last=None if filters.get("until") else filters.get("last"))
     profile = whole.filter(**filters)
     for gap in profile.coverage.gaps():
         warn(gap)

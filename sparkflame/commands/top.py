@@ -1,10 +1,13 @@
 from __future__ import annotations
 
+import time
+import warnings
+from contextlib import nullcontext, suppress
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from sparkflame.commands.console import print_json, print_text
+from sparkflame.commands.console import print_json, print_text, say
 from sparkflame.commands.reading import inputs_argument, json_option, read, reading_options
 from sparkflame.text import printable
 
@@ -18,22 +21,36 @@ if TYPE_CHECKING:
     "-n", "--limit", type=click.IntRange(0), default=20, metavar="N", help="Rows; 0 for all."
 )
 @click.option("--sort", type=click.Choice(["self", "total"]), default="self")
+@click.option("--watch", is_flag=True, help="Refresh every two seconds, until Ctrl-C.")
 @json_option
 @reading_options
 def top(
     inputs: tuple[str, ...],
     limit: int,
     sort: str,
+    watch: bool,
     as_json: bool,
     by: list[str] | None,
     **filters: Any,
 ) -> None:
     """Print the hottest functions, self and total."""
-    profile = read(inputs, **filters)
-    if as_json:
-        print_json(top_data(profile, by or [], limit, sort))
-    else:
-        print_text(top_text(profile, by or [], limit, sort))
+    if watch and "-" in inputs:
+        raise click.UsageError("--watch cannot read standard input again")
+    with suppress(KeyboardInterrupt) if watch else nullcontext():
+        while True:
+            with warnings.catch_warnings(record=True) as caught:
+                profile = read(inputs, **filters)
+            if watch:
+                click.clear()
+            for warning in caught:
+                say(f"warning: {warning.message}")
+            if as_json:
+                print_json(top_data(profile, by or [], limit, sort))
+            else:
+                print_text(top_text(profile, by or [], limit, sort))
+            if not watch:
+                return
+            time.sleep(2)
 
 
 def _groups(profile: Profile, labels: list[str]) -> list[tuple[Labels, Profile]]:

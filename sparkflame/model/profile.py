@@ -205,6 +205,11 @@ class Profile:
 
         save(self, os.fspath(path), format)
 
+    def _repr_html_(self) -> str:
+        from sparkflame.renderers.html import inline
+
+        return inline(self)
+
     def __repr__(self) -> str:
         from sparkflame.renderers.terminal import describe
 

@@ -10,7 +10,7 @@ from sparkflame import files
 from sparkflame.errors import SparkflameError
 from sparkflame.model import Profile
 from sparkflame.model.terms import FORMAT_VERSION
-from sparkflame.renderers import folded, segment
+from sparkflame.renderers import folded, html, segment
 
 _WRITER = "block"
 
@@ -29,6 +29,8 @@ def write_folder(
         out.write(segment.encode(profile, _WRITER))
     with files.replacing(f"{folder}/profile.folded") as out:
         folded.write(profile, out)
+    with files.replacing(f"{folder}/report.html") as out:
+        html.write(profile, out)
     coverage = profile.coverage
     manifest = {
         "format": FORMAT_VERSION,

@@ -23,6 +23,8 @@ def encode(profile: Profile, writer: str = "python") -> bytes:
 def _records(profile: Profile, writer: str) -> Iterator[dict[str, Any]]:
     columns = profile.columns
     header = {"format": FORMAT_VERSION, "writer": writer, "sequence": [1, 1], "final": True}
+    if profile.shows_driver and not profile.filter(role=["executor", "jvm"]).total:
+        header["opens"] = "driver"
     yield {"kind": "sparkflame", **header}
 
     order = sorted(np.unique(columns["stack"]).tolist(), key=profile.stacks.__getitem__)
@@ -52,7 +54,8 @@ def _records(profile: Profile, writer: str) -> Iterator[dict[str, Any]]:
         "stack": places[columns["stack"]].tolist(),
         "line": columns["line"].tolist(),
         "count": _whole(columns["count"]),
-        "values": {metric: _whole(columns[metric]) for metric in profile.metrics},
+        # The viewer opens on the first metric.
+        "values": {name: _whole(columns[name]) for name in [profile.metric, *profile.metrics]},
     }
     yield {"kind": "coverage", **coverage_record(profile.coverage)}
 

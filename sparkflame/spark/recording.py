@@ -110,6 +110,9 @@ class Recording:
             with suppress(Warning):
                 warn(f"the recording is incomplete: {str(error).splitlines()[0]}")
 
+    def _repr_html_(self) -> str | None:
+        return self._profile and self._profile._repr_html_()
+
     def __repr__(self) -> str:
         if self._profile is not None:
             return f"Recording, stopped. {self._profile!r}"

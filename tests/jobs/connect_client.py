@@ -43,3 +43,6 @@ else:
         "outside": profile.filter(focus="^outside ").total,
     }
     print(json.dumps({**results, "gaps": profile.coverage.gaps(), "tags": list(spark.getTags())}))
+finally:
+    other.stop()
+    spark.stop()

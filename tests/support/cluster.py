@@ -1,6 +1,7 @@
 """Runs real Spark jobs, with separate executor JVMs, and reads what they leave."""
 
 import json
+import socket
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -18,6 +19,12 @@ SPARK_4 = int(pyspark.__version__.split(".")[0]) >= 4
 
 # Short-lived JVMs on two cores spend more time in the optimising compiler than it saves.
 QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 def job(name):

@@ -18,10 +18,13 @@ def classpath(*entries):
     return os.pathsep.join(map(str, [*entries, BUILD["JAR"], SPARK_JARS / "*"]))
 
 
-def compile_jar(package, folder, *libraries):
+def compile_jar(package, folder, *libraries, edit=str):
     """Builds tests/java/<package> into a jar in the folder."""
     classes = folder / f"{package}-classes"
-    sources = (TESTS / "java" / package).glob("*.java")
+    sources = []
+    for original in (TESTS / "java" / package).glob("*.java"):
+        sources.append(folder / original.name)
+        sources[-1].write_text(edit(original.read_text()))
     command = [BUILD["find_javac"](), "--release", "8", "-proc:none", BUILD["LINT"], "-Werror"]
     subprocess.run([*command, "-cp", classpath(*libraries), "-d", classes, *sources], check=True)
     with zipfile.ZipFile(folder / f"{package}.jar", "w") as jar:

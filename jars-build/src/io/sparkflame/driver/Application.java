@@ -1,5 +1,7 @@
 package io.sparkflame.driver;
 
+import io.sparkflame.ui.Routes;
+import io.sparkflame.ui.Tab;
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
 import io.sparkflame.core.Threads;
@@ -69,6 +71,7 @@ final class Application implements Feed {
         HadoopFolder.opener(settings.output, applicationId, context.hadoopConfiguration());
     store = new Store(archive, source, opener, url -> context.conf().set(FOLDER_KEY, url), log);
     Feeds.register(context, this);
+    log.guard("add the tab to the Spark UI", () -> Tab.attach(context, new Routes(archive, source)));
   }
 
   void finish() throws IOException, InterruptedException {
@@ -81,7 +84,7 @@ final class Application implements Feed {
     Threads.join(sealer, LAST_DATA_MILLIS);
     seal(true, Collections.emptySet());
     if (store != null) {
-      Summary.lines(store.finish(), store.coverage()).forEach(log::info);
+      Summary.lines(store.finish(), archive.coverage()).forEach(log::info);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.sparkflame.store;
 
+import io.sparkflame.model.Coverage;
 import io.sparkflame.core.Settings;
 import io.sparkflame.model.Coarsener;
 import io.sparkflame.model.Labels;
@@ -43,6 +44,10 @@ public final class Archive {
 
   /** The most rows that one segment may have. */
   public int maxRows() {
+    return maxRows(maxBytes);
+  }
+
+  static int maxRows(long maxBytes) {
     return (int) (maxBytes / ROW_BYTES / 16);
   }
 
@@ -79,9 +84,14 @@ public final class Archive {
     }
   }
 
-  /** Whether retention has deleted anything. */
-  public boolean hasExpired() {
-    return expired;
+  /** The coverage of all that it holds. */
+  public Coverage coverage() {
+    Coverage coverage = new Coverage();
+    segments.forEach(segment -> coverage.addAll(segment.coverage));
+    if (expired) {
+      coverage.note("windows older than the retention were deleted");
+    }
+    return coverage;
   }
 
   /** Merges a run of old segments of like size, so that their number grows with the log of time. */

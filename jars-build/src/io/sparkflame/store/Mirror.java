@@ -55,6 +55,8 @@ final class Mirror {
           Folded.write(segments, row -> !row.labels.isDriver(), metric, text);
           text.flush();
         });
+    byte[] overview = Overview.encode(segments, row -> true, coverage, source);
+    folder.publish("report.html", out -> Overview.writePage(overview, out));
     writeManifest(coverage);
   }
 

@@ -67,16 +67,6 @@ public final class Store {
     return local.location();
   }
 
-  /** The coverage of all that the archive holds. */
-  public Coverage coverage() {
-    Coverage coverage = new Coverage();
-    archive.segments().forEach(segment -> coverage.addAll(segment.coverage));
-    if (archive.hasExpired()) {
-      coverage.note("windows older than the retention were deleted");
-    }
-    return coverage;
-  }
-
   private void run() throws InterruptedException {
     boolean last;
     do {
@@ -114,7 +104,7 @@ public final class Store {
     long refreshMillis = WINDOWS_PER_REFRESH * source.settings.windowMillis;
     if (finished
         || TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lastRefresh) > refreshMillis) {
-      Coverage coverage = coverage();
+      Coverage coverage = archive.coverage();
       if (target.hasOtherWriters()) {
         coverage.note(
             "profile.folded and this manifest cover one writer of this folder;"

@@ -1,0 +1,44 @@
+package io.sparkflame.store;
+
+import io.sparkflame.core.Resources;
+import io.sparkflame.model.Coarsener;
+import io.sparkflame.model.Coverage;
+import io.sparkflame.model.Row;
+import io.sparkflame.model.Table;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Base64;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Many segments as one that is small enough for a browser: the viewer's data. */
+public final class Overview {
+  private static final String DATA = "@SPARKFLAME_DATA@";
+
+  private Overview() {}
+
+  /** The bytes of a segment with the chosen rows, coarsened if they are many. */
+  public static byte[] encode(
+      List<Segment> segments, Predicate<Row> chosen, Coverage coverage, Source source)
+      throws IOException {
+    // About three segments' worth, which bounds what a request takes of the heap.
+    int maxRows = 3 * Archive.maxRows(Archive.defaultBytes());
+    Table table = new Table();
+    table.coverage.addAll(coverage);
+    for (Segment segment : segments) {
+      segment.rows.stream().filter(chosen).forEach(table::add);
+      if (table.size() > maxRows) {
+        Coarsener.shrink(table, maxRows / 2, maxRows / 4);
+      }
+    }
+    return SegmentFormat.encode(new Segment(1, 1, table, 0), source);
+  }
+
+  static void writePage(byte[] segment, OutputStream out) throws IOException {
+    String[] around = Resources.text("viewer/report.html").split(DATA);
+    out.write(around[0].getBytes(StandardCharsets.UTF_8));
+    out.write(Base64.getEncoder().encode(segment));
+    out.write(around[1].getBytes(StandardCharsets.UTF_8));
+  }
+}

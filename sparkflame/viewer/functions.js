@@ -1,0 +1,95 @@
+// The sortable table of functions.
+
+import { byId, element } from "./dom.js";
+import { amount, percent } from "./format.js";
+
+const MOST_FUNCTIONS = 500;
+const LINES_SHOWN = 3;
+
+/**
+ * Self and total by frame; a recursive function counts once in each stack.
+ * @param {import("./segment.js").Profile} profile
+ * @param {Float64Array} byStack
+ */
+function sumByFunction({ frames, flat, starts }, byStack) {
+  const self = new Float64Array(frames.length);
+  const total = new Float64Array(frames.length);
+  const countedIn = new Int32Array(frames.length).fill(-1);
+  byStack.forEach((value, stack) => {
+    if (!value) return;
+    const leaf = starts[stack + 1] - 2;
+    self[flat[leaf]] += value;
+    for (let place = starts[stack]; place <= leaf; place++) {
+      if (countedIn[flat[place]] !== stack) total[flat[place]] += value;
+      countedIn[flat[place]] = stack;
+    }
+  });
+  return { self, total };
+}
+
+/**
+ * @param {import("./segment.js").Profile} profile
+ * @param {import("./selection.js").Selection} selection
+ * @param {{kinds: string[], matches: Uint8Array | null, sort: string | undefined}} look
+ * @param {import("./controls.js").Update} update
+ */
+export function showFunctions(profile, selection, { kinds, matches, sort = "self" }, update) {
+  const { frames } = profile;
+  const { metric, byStack, beforeByStack } = selection;
+  const present = sumByFunction(profile, byStack);
+  const sums = beforeByStack
+    ? sumByFunction(
+        profile,
+        byStack.map((both, stack) => both - 2 * beforeByStack[stack]),
+      )
+    : present;
+  const key = sort.replace("-", "");
+  const column = key === "total" ? sums.total : sums.self;
+  const listed = [...frames.keys()].filter(
+    (frame) => present.total[frame] && (matches?.[frame] ?? 1),
+  );
+  listed.sort((a, b) =>
+    key === "function"
+      ? frames[a].localeCompare(frames[b])
+      : Math.abs(column[b]) - Math.abs(column[a]) || sums.total[b] - sums.total[a],
+  );
+  if (sort.startsWith("-")) listed.reverse();
+
+  const whole = beforeByStack ? beforeByStack.reduce((a, b) => a + b, 0) : selection.total;
+  /** @param {string} name */
+  const heading = (name) => {
+    const onclick = () => update({ sort: sort === name ? `-${name}` : name });
+    const isFigure = name !== "function";
+    const label = beforeByStack && isFigure ? `${name} change` : name;
+    const arrow = key === name ? (sort === name ? " ▾" : " ▴") : "";
+    const cell = { className: isFigure ? "figure" : "", colSpan: isFigure ? 2 : 1 };
+    return element("th", cell, element("button", { onclick }, label + arrow));
+  };
+  /** @param {number} value */
+  const figures = (value) =>
+    [amount(value, metric), percent(value, whole)].map((text) =>
+      element("td", { className: "figure" }, text),
+    );
+  const rows = listed.slice(0, MOST_FUNCTIONS).map((frame) => {
+    const onclick = () => update({ view: "callers", function: frames[frame], zoom: undefined });
+    const name = element("button", { onclick }, frames[frame]);
+    name.style.setProperty("--kind", `var(--${kinds[frame]})`);
+    const lines = [...(selection.byLine.get(frame) ?? [])]
+      .sort((one, other) => other[1] - one[1])
+      .slice(0, LINES_SHOWN)
+      .map(([line, value]) => `line ${line} (${percent(value, present.self[frame])})`);
+    const cells = [element("td", {}, name), element("td", {}, lines.join(", "))];
+    return element("tr", {}, ...figures(sums.self[frame]), ...figures(sums.total[frame]), ...cells);
+  });
+  const headings = [
+    ...["self", "total", "function"].map(heading),
+    element("th", {}, "hottest lines"),
+  ];
+  const head = element("thead", {}, element("tr", {}, ...headings));
+  const rest = listed.length - rows.length;
+  byId("table").replaceChildren(
+    element("table", {}, head, element("tbody", {}, ...rows)),
+    element("p", {}, rest ? `${rest} more functions; search to find one.` : ""),
+  );
+  byId("table").hidden = false;
+}

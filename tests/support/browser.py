@@ -1,0 +1,111 @@
+"""Drives the viewer in a real browser."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from support.profiles import cli
+
+ROW = 19
+
+
+def seconds(text):
+    return float(re.search(r"([\d,.]+) s\b", text)[1].replace(",", ""))
+
+
+def shown(millis):
+    """Matches a figure that the page rounded to hundredths of a second."""
+    return pytest.approx(millis / 1000, abs=0.0051)
+
+
+class Viewer:
+    def __init__(self, page):
+        self.page = page
+        self.errors = []
+        self.requests = []
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
+        page.on("dialog", lambda dialog: self.errors.append(f"a dialog: {dialog.message}"))
+        page.on("request", lambda request: self.requests.append(request.url))
+
+    def open(self, url):
+        self.page.goto(url if isinstance(url, str) else url.as_uri())
+        return self.ready()
+
+    def ready(self):
+        expect(self.page.locator("#total")).not_to_be_empty()
+        return self
+
+    def text(self, selector):
+        return self.page.locator(selector).inner_text()
+
+    @property
+    def total(self):
+        return seconds(self.text("#total"))
+
+    def click_frame(self, row, x=5, canvas="#graph", **options):
+        self.page.locator(canvas).click(position={"x": x, "y": row * ROW + 9}, **options)
+
+    def frame_at(self, row, x=5, canvas="#graph"):
+        self.page.locator(canvas).hover(position={"x": x, "y": row * ROW + 9})
+        return self.text("#tooltip").splitlines()[:2]
+
+    def drag_timeline(self, start, end):
+        box = self.page.locator("#timeline").bounding_box()
+        self.page.mouse.move(box["x"] + start * box["width"], box["y"] + 10)
+        self.page.mouse.down()
+        self.page.mouse.move(box["x"] + end * box["width"], box["y"] + 10, steps=3)
+        self.page.mouse.up()
+
+    def state(self, key):
+        return self.page.evaluate("key => new URLSearchParams(location.hash.slice(1)).get(key)", key)
+
+    def back(self):
+        self.page.evaluate(
+            "new Promise(done => { addEventListener('popstate', () => setTimeout(done)); history.back() })"
+        )
+
+
+def check_against_top(viewer, source, search):
+    """Zoom, search, time range, stage, task and Back, each with the figure that `top` gives."""
+
+    def top(*filters):
+        return json.loads(cli("top", source, "--json", "-n", "0", *filters).stdout)
+
+    whole = top()
+    assert viewer.total == shown(whole["total"])
+
+    viewer.page.fill("#search", search)
+    matched = top("--focus", search)["total"]
+    assert seconds(viewer.text("#matched")) == shown(matched)
+    assert 0 < matched < whole["total"]
+
+    name, figures = viewer.frame_at(2)
+    viewer.click_frame(2)
+    assert viewer.text("#detail") == f"{figures} {name}"
+    assert viewer.frame_at(2, x=1200)[0] == name
+    viewer.back()
+    assert (viewer.state("zoom"), viewer.state("search")) == (None, search)
+
+    viewer.page.select_option("#pick-stage", index=1)
+    stage = viewer.state("stage")
+    assert viewer.total == shown(top("--stage", stage)["total"])
+    viewer.page.select_option("#pick-task", index=1)
+    assert viewer.total == shown(top("--task", viewer.state("task"))["total"])
+    viewer.back()
+    assert viewer.total == shown(top("--stage", stage)["total"])
+    viewer.back()
+    assert viewer.total == shown(whole["total"])
+
+    viewer.drag_timeline(0.01, 0.6)
+    in_range = top("--since", viewer.state("since"), "--until", viewer.state("until"))["total"]
+    assert viewer.total == shown(in_range)
+    viewer.back()
+
+    viewer.page.get_by_role("button", name="Functions").click()
+    for row, expected in zip(viewer.page.locator("tbody tr").all()[:3], whole["functions"]):
+        own, _, total, *_ = row.locator("td").all_inner_texts()
+        assert (seconds(own), seconds(total)) == (shown(expected["self"]), shown(expected["total"]))
+    return in_range, whole["total"]
