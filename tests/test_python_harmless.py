@@ -38,7 +38,7 @@ def test_it_behaves_as_without_the_profiler(runs, case):
 
 def test_recursion_has_as_much_room_and_the_cut_is_counted(runs):
     plain, profiled = runs
-    assert profiled.results["deep_recursion"] >= plain.results["deep_recursion"] > 900
+    assert profiled.results["deep_recursion"] == plain.results["deep_recursion"] > 900
     assert profiled.profile.filter(focus=r"^\[truncated\]").filter(focus="^burn_at").total > 300
     assert any("too deep" in line for line in profiled.log)
 

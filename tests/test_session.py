@@ -93,6 +93,7 @@ def test_configure_keeps_the_users_plugins_and_points_a_running_session_to_profi
     assert run.results["plugins"] == f"jobs.OwnPlugin,{PLUGIN_CLASS}"
     assert "sparkflame.profile(spark)" in run.results["configure_warning"]
     whole = sparkflame.load(run.home / "plugin" / "whole")
+    assert "sparkflame: start sampling" not in str(run.events_by_application[1])
     assert whole.total == pytest.approx(task_millis(run.events_by_application[1]), rel=0.05)
 
 

@@ -14,9 +14,18 @@ from sparkflame.model import Profile, ProfileBuilder
 from sparkflame.readers.segment import read_segment
 
 
-@cache
+_RECORDING = "io.sparkflame.session.Recording"
+
+
 def _class_loader(gateway: Any) -> Any:
-    """Its parent comes first, so where the plugin runs, these are the plugin's own classes."""
+    """Where the plugin runs, the classes must be the plugin's own."""
+    sparks = gateway.jvm.Thread.currentThread().getContextClassLoader()
+    has_jar = sparks.getResource(_RECORDING.replace(".", "/") + ".class") is not None
+    return sparks if has_jar else _own_loader(gateway)
+
+
+@cache
+def _own_loader(gateway: Any) -> Any:
     jvm = gateway.jvm
     urls = gateway.new_array(jvm.java.net.URL, 1)
     urls[0] = jvm.java.io.File(str(jar_path())).toURI().toURL()
@@ -32,7 +41,7 @@ class ClassicCluster:
         self._jvm = context._jvm
         self._hadoop = context._jsc.hadoopConfiguration()
         loader = _class_loader(context._gateway)
-        self._recording = loader.loadClass("io.sparkflame.session.Recording").newInstance()
+        self._recording = loader.loadClass(_RECORDING).newInstance()
         self._recording.start(context._jsc.sc(), settings)
         in_force = self._recording.settings()
         self.settings: dict[str, str] = dict(get_field(in_force, "effective"))

@@ -13,8 +13,8 @@ from .channel import Channel
 from .report import Report
 from .reporter import Reporter
 
-# The wrapper's frame, and that of the signal's handler.
-_FRAMES_ADDED = 2
+# The wrapper's frame, and the calls that lead into the signal's handler.
+_FRAMES_ADDED = 5
 
 _M_ARENA_MAX = -8
 

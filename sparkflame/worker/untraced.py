@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import sys
 from functools import partial
-from itertools import repeat
-from operator import and_, is_, methodcaller
+from itertools import repeat, starmap
+from operator import and_, is_
 from typing import Any, Callable, Iterator
 
 _DEBUGGER, _PROFILER = 0, 2
@@ -18,7 +18,7 @@ def unless_traced(handler: Callable[[int, Any], None]) -> Any:
     draws the next answer from an endless iterator.
     """
     tracers: list[Iterator[object]] = [
-        map(methodcaller("__call__"), repeat(getter)) for getter in (sys.gettrace, sys.getprofile)
+        starmap(getter, repeat(())) for getter in (sys.gettrace, sys.getprofile)
     ]
     monitoring = getattr(sys, "monitoring", None)
     if monitoring is not None:

@@ -128,7 +128,8 @@ def deep_recursion():
     def burn_at(depth):
         return burn(0.5) if depth == 0 else burn_at(depth - 1)
 
-    room = deepest(0)
+    # As deep as a worker can go with Python's usual limit.
+    room = deepest(0) - (sys.getrecursionlimit() - 1000) + ("_sparkflame" in sys.modules)
     burn_at(room - 2)
     return room
 

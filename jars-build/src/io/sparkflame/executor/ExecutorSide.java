@@ -1,5 +1,6 @@
 package io.sparkflame.executor;
 
+import io.sparkflame.core.Threads;
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
 import io.sparkflame.spark.Host;
@@ -36,6 +37,10 @@ public final class ExecutorSide implements ExecutorPlugin {
     shipper = new Shipper(context.executorID(), settings.windowMillis, link, log);
     TaskTracker tracker = new TaskTracker(SparkEnv.get(), true, log);
     sampler = new TaskSampler(settings, tracker, shipper::send, log);
+    if (!context.executorID().equals("driver")) {
+      // A SIGTERM during Spark's own stop would otherwise end the JVM before the last message.
+      Runtime.getRuntime().addShutdownHook(new Thread(this::shutdown, Threads.PREFIX + "exit"));
+    }
   }
 
   @Override
@@ -64,7 +69,7 @@ public final class ExecutorSide implements ExecutorPlugin {
   }
 
   @Override
-  public void shutdown() {
+  public synchronized void shutdown() {
     if (sampler != null) {
       log.guard("stop sampling", sampler::stop);
     }

@@ -10,6 +10,8 @@ import java.util.Locale;
 public final class Summary {
   private static final int MOST_NAMED = 10;
 
+  private static final int MOST_NOTES = 5;
+
   private Summary() {}
 
   public static List<String> lines(String location, Coverage coverage) {
@@ -36,7 +38,10 @@ public final class Summary {
     if (coverage.get(Counter.STACKS_CUT) > 0) {
       lines.add(coverage.get(Counter.STACKS_CUT) + " stacks were too deep and were cut");
     }
-    lines.addAll(coverage.notes);
+    coverage.notes.stream().limit(MOST_NOTES).forEach(lines::add);
+    if (coverage.notes.size() > MOST_NOTES) {
+      lines.add("manifest.json has " + (coverage.notes.size() - MOST_NOTES) + " more notes");
+    }
     return lines;
   }
 
