@@ -9,7 +9,7 @@ from sparkflame.errors import SparkflameError, SparkflameWarning
 
 if TYPE_CHECKING:
     from sparkflame.model import Profile
-    from sparkflame.readers import load
+    from sparkflame.loading import load
     from sparkflame.spark.builder import configure
     from sparkflame.spark.recording import Recording, profile
 
@@ -26,7 +26,7 @@ __all__ = [
 # Imported on first use, so that the command line starts without numpy or pyspark.
 _HOMES = {
     "Profile": "sparkflame.model",
-    "load": "sparkflame.readers",
+    "load": "sparkflame.loading",
     "configure": "sparkflame.spark.builder",
     "profile": "sparkflame.spark.recording",
     "Recording": "sparkflame.spark.recording",

@@ -3,13 +3,19 @@
 from collections import defaultdict
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sparkflame import frames
 from support import TESTS
 
 CASES = [line.split("\t") for line in (TESTS / "frame-names.tsv").read_text().splitlines()[1:]]
 
 
-@pytest.fixture(params=["java"])
+@pytest.fixture(params=["java", "python"])
 def normalise(request):
+    if request.param == "python":
+        return frames.normalise
     return request.getfixturevalue("jvm").io.sparkflame.sampling.FrameNames().normalise
 
 
@@ -29,3 +35,19 @@ def test_a_group_merges_and_groups_stay_apart(normalise):
 )
 def test_other_languages_frames_are_left_alone(normalise, frame):
     assert normalise(frame) == frame
+
+
+PIECES = ["app", "Job", ".", "/", "$$Lambda", "$12", "/345", "+0x00007f47940f9460", "_[j]", ".run"]
+PIECES += ["java.base@17/", "$Proxy7", "jdk.proxy2.", "LambdaForm$MH", "CGLIB$$1f", "$auxiliary$x"]
+
+
+@settings(max_examples=600)
+@given(frame=st.lists(st.sampled_from(PIECES), min_size=1, max_size=7).map("".join))
+def test_both_languages_agree_and_normalising_twice_changes_nothing(java_names, frame):
+    once = frames.normalise(frame)
+    assert frames.normalise(once) == once == java_names.normalise(frame)
+
+
+@pytest.fixture(scope="module")
+def java_names(jvm):
+    return jvm.io.sparkflame.sampling.FrameNames()

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from sparkflame.commands import demo, jar, merge, report, submit, top
+from sparkflame.commands import demo, diff, jar, merge, report, submit, top
 from sparkflame.commands.console import say
 from sparkflame.errors import SparkflameError, SparkflameWarning
 
@@ -30,5 +30,5 @@ def main() -> None:
     """One flame graph of a whole Spark application."""
 
 
-for _verb in (demo.demo, jar.jar, submit.submit, top.top, merge.merge, report.report):
+for _verb in (demo.demo, jar.jar, submit.submit, top.top, merge.merge, report.report, diff.diff):
     main.add_command(_verb)

@@ -11,8 +11,20 @@ from sparkflame.commands.writing import read_and_write
 @click.command()
 @inputs_argument
 @click.option("-o", "--output", default="-", metavar="FILE", help="Default: standard output.")
-@click.option("--format", "format_name", metavar="F", help="folded or html. Default: by extension.")
+@click.option(
+    "--format",
+    "format_name",
+    metavar="F",
+    help="folded, svg, html, speedscope, pprof or parquet. Default: by extension, else folded.",
+)
+@click.option("--master", metavar="URL", help="Parse and reduce on this Spark cluster.")
 @reading_options
-def merge(**options: Any) -> None:
+def merge(master: str | None, **options: Any) -> None:
     """Merge the inputs into one profile."""
-    read_and_write(**options)
+    if master is None:
+        read_and_write(**options)
+    else:
+        from sparkflame.spark.installation import own_context
+
+        with own_context(master, "sparkflame merge") as context:
+            read_and_write(spark=context, **options)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import closing
 from typing import TYPE_CHECKING, Any, Callable, TypeVar
 
 import click
 
+from sparkflame.commands.progress import Progress
 from sparkflame.errors import warn
 
 if TYPE_CHECKING:
     from sparkflame.model import Profile
+    from sparkflame.readers.inputs import Inputs
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -40,7 +43,7 @@ def _label(name: str, each: Any, help: str, metavar: str = "ID") -> Callable[[Co
 _OPTIONS = [
     click.option(
         "--metric",
-        type=click.Choice(["wall", "cpu", "alloc", "lock"]),
+        type=click.Choice(["wall", "cpu", "alloc", "lock", "samples"]),
         help="Default: wall, or the only one that the input has.",
     ),
     _label("--query", click.INT, "Only this SQL execution; ids take commas, as in 3,4."),
@@ -60,7 +63,14 @@ _OPTIONS = [
     click.option("--focus", metavar="REGEX", help="Only stacks with a matching frame."),
     click.option("--ignore", metavar="REGEX", help="Drop stacks with a matching frame."),
     _label("--by", click.STRING, "Split by this label, such as stage or executor.", "LABEL"),
+    click.option("--interval", metavar="TIME", help="What a bare count stands for, such as 10ms."),
+    click.option(
+        "--unit", type=click.Choice(["ns", "us", "ms", "s"]), help="The unit of folded files' numbers."
+    ),
+    click.option("--raw", is_flag=True, help="Keep other tools' frame names as they are."),
 ]
+
+_MOST_GAPS = 20
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 inputs_argument = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
@@ -72,14 +82,42 @@ def reading_options(command: Command) -> Command:
     return command
 
 
-def read(inputs: Sequence[str], **filters: Any) -> Profile:
+def read(
+    names: Sequence[str],
+    check: Callable[[Inputs], None] = lambda _: None,
+    *,
+    raw: bool = False,
+    interval: str | None = None,
+    unit: str | None = None,
+    spark: Any = None,
+    only_labels: list[str] | None = None,
+    **filters: Any,
+) -> Profile:
     """Loads and filters the inputs, and warns of whatever the result lacks."""
-    from sparkflame.readers import load
+    from sparkflame.loading import load_inputs, read_options
+    from sparkflame.readers.inputs import find_inputs
 
-    whole = load(inputs, last=None if filters.get("until") else filters.get("last"))
+    options = read_options(raw, interval, unit)
+    inputs = find_inputs(names)
+    check(inputs)
+    used = {name for name, value in filters.items() if value is not None}
+    needed = {"role", *used, *(["time"] if used & {"since", "until", "last"} else [])}
+    with closing(Progress(inputs.size)) as progress:
+        whole = load_inputs(
+            inputs,
+            options,
+            filters.get("metric"),
+            spark=spark,
+            kept_labels=None if only_labels is None else frozenset([*needed, *only_labels]),
+            last=None if "until" in used else filters.get("last"),
+            on_read=progress.advance,
+        )
     profile = whole.filter(**filters)
-    for gap in profile.coverage.gaps():
+    gaps = profile.coverage.gaps()
+    for gap in gaps[:_MOST_GAPS]:
         warn(gap)
+    if len(gaps) > _MOST_GAPS:
+        warn(f"and {len(gaps) - _MOST_GAPS} more like these; `top --json` lists them all")
     if not profile.total:
         warn(_why_empty(whole, profile.metric))
     return profile

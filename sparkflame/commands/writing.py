@@ -1,12 +1,26 @@
-"""What the verbs that write a profile share."""
+"""What the verbs that write a file share."""
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from typing import Any
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Any, BinaryIO, Callable
 
 from sparkflame.commands.reading import read
+
+if TYPE_CHECKING:
+    from sparkflame.readers.inputs import Inputs
+
+
+def check_output(output: str) -> Callable[[Inputs], None]:
+    return lambda inputs: None if output == "-" else inputs.check_output(output)
+
+
+def opened(output: str) -> AbstractContextManager[BinaryIO]:
+    from sparkflame import files
+
+    return nullcontext(sys.stdout.buffer) if output == "-" else files.replacing(output)
 
 
 def read_and_write(
@@ -15,10 +29,8 @@ def read_and_write(
     from sparkflame import renderers
 
     format_name = renderers.format_for(output, format_name)
-    profile = read(inputs, **options)
-    if by:
-        profile = profile.by(*by)
-    if output == "-":
-        renderers.write(profile, sys.stdout.buffer, format_name)
-    else:
-        renderers.save(profile, output, format_name)
+    if options.get("spark") is not None and format_name in renderers.WITHOUT_LABELS:
+        options["only_labels"] = by or []
+    profile = read(inputs, check_output(output), **options)
+    with opened(output) as out:
+        renderers.write(profile.by(*by) if by else profile, out, format_name)

@@ -1,17 +1,19 @@
-"""Files wherever they are: on this machine, or on a Hadoop file system."""
+"""Files wherever they are: on this machine, on a Hadoop file system, or in an object store."""
 
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
 from sparkflame.errors import SparkflameError
+from sparkflame.files import object_store
 from sparkflame.files.base import File, FileSystem
 from sparkflame.files.local import LocalFiles
 
-__all__ = ["File", "FileSystem", "file_system", "replacing"]
+__all__ = ["File", "FileSystem", "file_system", "reading", "replacing"]
 
 
 def scheme_of(path: str) -> str:
@@ -22,9 +24,26 @@ def scheme_of(path: str) -> str:
 def file_system(path: str) -> FileSystem:
     if scheme_of(path) == "file":
         return LocalFiles()
+    scheme = scheme_of(path)
+    if scheme in object_store.EXTRAS and (object_store.is_installed(scheme) or not _in_spark()):
+        return object_store.ObjectStore(path)
     from sparkflame.files.hadoop import HadoopFiles
 
     return HadoopFiles()
+
+
+def _in_spark() -> bool:
+    """A running session's Hadoop can reach the stores that its cluster is set up for."""
+    pyspark = sys.modules.get("pyspark")
+    return getattr(getattr(pyspark, "SparkContext", None), "_active_spark_context", None) is not None
+
+
+@contextmanager
+def reading(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise SparkflameError(f"cannot read {path}: {error.strerror or error}") from None
 
 
 @contextmanager

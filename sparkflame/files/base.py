@@ -13,6 +13,8 @@ class File(NamedTuple):
 
 
 class FileSystem(Protocol):
+    def canonical(self, path: str) -> str: ...
+
     def match(self, pattern: str) -> list[str]:
         """The canonical paths that a path or a glob names."""
 

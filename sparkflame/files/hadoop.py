@@ -70,6 +70,11 @@ class HadoopFiles:
         hadoop_path = self._hadoop.Path(path)
         return hadoop_path.getFileSystem(self._configuration), hadoop_path
 
+    def canonical(self, path: str) -> str:
+        with _as_os_errors():
+            system, hadoop_path = self._resolve(path)
+            return str(system.makeQualified(hadoop_path).toString())
+
     def match(self, pattern: str) -> list[str]:
         with _as_os_errors():
             system, path = self._resolve(pattern)

@@ -28,6 +28,9 @@ def _fail(error: OSError) -> None:
 
 
 class LocalFiles:
+    def canonical(self, path: str) -> str:
+        return _local(path).resolve().as_posix()
+
     def match(self, pattern: str) -> list[str]:
         path = _local(pattern)
         if _is_stream(path):

@@ -2,28 +2,38 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sparkflame.errors import SparkflameError
 from sparkflame.model.coverage import Coverage
-from sparkflame.model.terms import KEY_COLUMNS, METRICS, Column, Labels, Stack
+from sparkflame.model.terms import BARE, KEY_COLUMNS, METRICS, TIME, Column, Labels, Stack
 
 if TYPE_CHECKING:
     from sparkflame.model.profile import Profile
+
+_ROWS_BEFORE_ADDING_UP = 2_000_000
 
 
 class ProfileBuilder:
     def __init__(self) -> None:
         self.coverage = Coverage()
+        self.metrics_of_inputs: Counter[frozenset[str]] = Counter()
+        """How many of the absorbed inputs have each set of metrics."""
         self._stacks: dict[Stack, int] = {}
         self._labels: dict[tuple[tuple[str, str | int], ...], int] = {}
         self._batches: list[dict[str, Column]] = []
+        self._untimed_rows = 0
+
+    def stack_id(self, stack: Stack) -> int:
+        return self._stacks.setdefault(stack, len(self._stacks))
 
     def stack_ids(self, stacks: Iterable[Stack]) -> Column:
-        known = self._stacks
-        return np.array([known.setdefault(stack, len(known)) for stack in stacks], np.int64)
+        return np.array(list(map(self.stack_id, stacks)), np.int64)
 
     def label_ids(self, label_sets: Iterable[Labels]) -> Column:
         known = self._labels
@@ -45,22 +55,92 @@ class ProfileBuilder:
         self.coverage.add(profile.coverage)
 
     def absorb(self, other: ProfileBuilder) -> None:
-        """Takes over another builder's rows; the other must not be used again."""
-        if self._batches or self._stacks or self._labels:
-            self.add_profile(other.build())
-        else:
+        """Takes over one input's builder, or one that has absorbed some; it is used up."""
+        own = Counter([frozenset(other._metrics())] if other._batches else [])
+        self.metrics_of_inputs += other.metrics_of_inputs or own
+        self.coverage.add(other.coverage)
+        if not (self._stacks or self._labels or self._batches):
             self._stacks, self._labels, self._batches = other._stacks, other._labels, other._batches
-            self.coverage.add(other.coverage)
+            return
+        stacks, labels = self.stack_ids(other._stacks), self.label_ids(map(dict, other._labels))
+        for batch in other._batches:
+            self.add_rows({**batch, "stack": stacks[batch["stack"]], "labels": labels[batch["labels"]]})
+            self._untimed_rows += int((batch["end"] == 0).sum())
+        # Many folded files repeat the same rows; windows of time never do.
+        if self._untimed_rows > _ROWS_BEFORE_ADDING_UP:
+            self.add_up()
+
+    def keep_only(self, kept: frozenset[str] | None) -> None:
+        """Drops the other labels, and the windows unless "time" is kept. None keeps all."""
+        if kept is None:
+            return
+        old, self._labels = self._labels, {}
+        ids = self.label_ids({name: value for name, value in key if name in kept} for key in old)
+        for batch in self._batches:
+            batch["labels"] = ids[batch["labels"]]
+            if "time" not in kept:
+                batch["start"] = batch["end"] = np.zeros(len(batch["stack"]), np.int64)
+
+    def add_up(self) -> None:
+        """Makes one row of all the rows with the same key."""
+        columns = self._columns(self._metrics())
+        if len(columns["stack"]):
+            order = np.lexsort([columns[name] for name in KEY_COLUMNS])
+            keys = np.stack([columns[name][order] for name in KEY_COLUMNS])
+            firsts = np.flatnonzero(np.r_[True, (keys[:, 1:] != keys[:, :-1]).any(axis=0)])
+            values = (name for name in columns if name not in KEY_COLUMNS)
+            sums = {name: np.add.reduceat(columns[name][order], firsts) for name in values}
+            self._batches = [{**dict(zip(KEY_COLUMNS, keys[:, firsts])), **sums}]
+        self._untimed_rows = 0
 
     def build(self) -> Profile:
         from sparkflame.model.profile import Profile
 
-        metrics = [name for name in METRICS if any(name in batch for batch in self._batches)]
-        columns = {name: self._join(name, np.int64) for name in KEY_COLUMNS}
-        for name in ("count", *(metrics or ["wall"])):
-            columns[name] = self._join(name, np.float64)
+        metrics = self._metrics()
+        if BARE in metrics and len(metrics) > 1:
+            raise SparkflameError(
+                "some inputs hold bare counts and others hold time, and these cannot be added."
+                " Say what a count stands for (--interval 10ms), declare folded files' unit"
+                " (--unit ms), or count samples everywhere (--metric samples)"
+            )
         label_sets = [dict(key) for key in self._labels]
-        return Profile(list(self._stacks), label_sets, columns, self.coverage)
+        return Profile(list(self._stacks), label_sets, self._columns(metrics or ["wall"]), self.coverage)
+
+    def finish(self, metric: str | None) -> Profile:
+        """Builds from absorbed inputs, settling what their unnamed time is a measure of."""
+        present = self._metrics()
+        if metric == BARE:
+            for batch in self._batches:
+                counts = batch["count"]
+                for name in present:
+                    batch.pop(name, None)
+                batch[BARE] = counts
+            return self.build()
+        only_cpu = "cpu" in present and "wall" not in present
+        meant = metric if metric in ("wall", "cpu", "lock") else "cpu" if only_cpu else "wall"
+        for batch in self._batches:
+            if TIME in batch:
+                batch[meant] = batch.pop(TIME) + batch.get(meant, 0)
+        profile = self.build().filter(metric=metric)
+        lacking = sum(
+            count
+            for metrics, count in self.metrics_of_inputs.items()
+            if profile.metric not in {meant if name == TIME else name for name in metrics}
+        )
+        if lacking:
+            self.coverage.notes.append(
+                f"{lacking} of {sum(self.metrics_of_inputs.values())} inputs have no {profile.metric}"
+                f" and add nothing to it; the metrics are {', '.join(profile.metrics)}"
+            )
+        return replace(profile, chosen_metric=metric)
+
+    def _metrics(self) -> list[str]:
+        return [name for name in (*METRICS, TIME) if any(name in batch for batch in self._batches)]
+
+    def _columns(self, metrics: list[str]) -> dict[str, Column]:
+        columns = {name: self._join(name, np.int64) for name in KEY_COLUMNS}
+        columns.update({name: self._join(name, np.float64) for name in ("count", *metrics)})
+        return columns
 
     def _join(self, name: str, dtype: type) -> Column:
         parts = [

@@ -36,7 +36,8 @@ class Coverage:
         self.marks |= other.marks
         self.samplers |= other.samplers
         self.counters.update(other.counters)
-        self.notes += [note for note in other.notes if note not in self.notes]
+        if other.notes:
+            self.notes = list(dict.fromkeys([*self.notes, *other.notes]))
 
     def executors_with(self, status: str) -> list[str]:
         return [name for (_, name), reached in self.executors.items() if reached == status]

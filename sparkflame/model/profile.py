@@ -187,6 +187,13 @@ class Profile:
 
         return records_frame(top_functions(self.filter(metric=metric))[:n], FunctionTime)
 
+    def diff(self, after: Profile) -> pd.DataFrame:
+        """How each function changed from this profile to the later one, the largest change first."""
+        from sparkflame.analysis.diff import FunctionChange, function_changes
+        from sparkflame.renderers.tables import records_frame
+
+        return records_frame(function_changes(self, after), FunctionChange)
+
     def to_pandas(self) -> pd.DataFrame:
         """One row a stack, window and set of labels, with a column for each label and metric."""
         from sparkflame.renderers.tables import samples_frame

@@ -40,9 +40,16 @@ class Metric(NamedTuple):
     stored_per_unit: int
 
 
+BARE = "samples"
+"""Counts whose unit is unknown. They are never mixed with another metric."""
+
+TIME = "time"
+"""While inputs are read: time that its file does not call wall or cpu."""
+
 METRICS = {
     "wall": Metric("ms", 1000),
     "cpu": Metric("ms", 1000),
     "alloc": Metric("bytes", 1),
     "lock": Metric("ms", 1000),
+    BARE: Metric("samples", 1),
 }

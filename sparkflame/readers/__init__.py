@@ -2,28 +2,45 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable
-from typing import Union
+import sys
+from typing import Callable
 
-from sparkflame.model import Profile, ProfileBuilder
-from sparkflame.readers.inputs import find_inputs
-from sparkflame.readers.live import is_live, read_live
+from sparkflame import files
+from sparkflame.errors import SparkflameError
+from sparkflame.model import ProfileBuilder
+from sparkflame.readers.formats import read_file
+from sparkflame.readers.inputs import Inputs
+from sparkflame.readers.limits import Unreadable
+from sparkflame.readers.live import read_live
+from sparkflame.readers.sink import ReadOptions
 from sparkflame.readers.store import read_folder
 
-Location = Union[str, "os.PathLike[str]"]
+SKIPPED = "skipped a file: "
 
 
-def load(paths: Location | Iterable[Location], *, last: int | None = None) -> Profile:
-    """Reads profile folders, folders of them, globs, Hadoop URLs and live Spark UIs as one profile.
-
-    `last` asks a live UI for only that many of its newest windows.
-    """
-    given = [paths] if isinstance(paths, (str, os.PathLike)) else paths
-    names = [os.fspath(name) for name in given]
-    builder = ProfileBuilder()
-    for url in filter(is_live, names):
+def read_inputs(
+    inputs: Inputs,
+    options: ReadOptions,
+    builder: ProfileBuilder,
+    last: int | None = None,
+    on_read: Callable[[int], None] = lambda _: None,
+) -> None:
+    """Reads them on this machine, and tells `on_read` of the bytes as they go by."""
+    for url in inputs.urls:
         read_live(url, builder, last)
-    for folder in find_inputs([name for name in names if not is_live(name)]):
-        read_folder(folder, builder)
-    return builder.build()
+    for folder in inputs.folders:
+        read_folder(folder, builder, on_read)
+    if inputs.has_stdin:
+        builder.absorb(read_file(sys.stdin.buffer, "standard input", options))
+    for file, is_named in inputs.files.items():
+        try:
+            with files.reading(file.path), files.file_system(file.path).open(file.path) as stream:
+                builder.absorb(read_file(stream, file.path, options, on_read))
+        except Unreadable as error:
+            if is_named:
+                raise
+            builder.coverage.notes.append(skipped(error))
+
+
+def skipped(error: SparkflameError) -> str:
+    return f"{SKIPPED}{error}"

@@ -37,4 +37,6 @@ def read_live(url: str, builder: ProfileBuilder, last: int | None) -> None:
     # Spark answers a path that it does not know with its own front page.
     if not body.startswith(b"\x1f\x8b"):
         raise SparkflameError(no_tab)
-    read_segment(io.BytesIO(body), route, builder)
+    own = ProfileBuilder()
+    read_segment(io.BytesIO(body), route, own)
+    builder.absorb(own)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import gzip
 import json
-import zlib
+import struct
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, BinaryIO, NamedTuple
@@ -15,16 +14,16 @@ from sparkflame.errors import SparkflameError
 from sparkflame.model import METRICS, Coverage, Labels, ProfileBuilder, Stack
 from sparkflame.model.coverage import STATUSES
 from sparkflame.model.terms import FORMAT_VERSION, NUMERIC_LABELS, Column
+from sparkflame.readers.limits import PastLimit, Unreadable
+from sparkflame.readers.streams import Content
 
-_DAMAGE = (
-    EOFError,
-    gzip.BadGzipFile,
-    zlib.error,
+DAMAGE = (
     ValueError,
     LookupError,
     TypeError,
     AttributeError,
-    OverflowError,
+    ArithmeticError,
+    struct.error,
     RecursionError,
 )
 
@@ -42,8 +41,34 @@ class Header(NamedTuple):
 
 def read_segment(stream: BinaryIO, name: str, builder: ProfileBuilder) -> Header:
     """Adds all of the segment's samples to the builder, or none."""
-    with gzip.GzipFile(fileobj=stream) as lines:
-        return read_records(map(json.loads, lines), name, builder)
+    try:
+        text = Content(stream, lambda _: None).whole()
+    except (Unreadable, PastLimit) as error:
+        raise DamagedSegment(f"{name} is cut or damaged (it {error})") from None
+    return read_lines(text.splitlines(), name, builder)
+
+
+def read_lines(lines: Iterable[bytes], name: str, builder: ProfileBuilder) -> Header:
+    return read_records(map(_parse, lines), name, builder)
+
+
+def _parse(line: bytes) -> Any:
+    """Columns of numbers are most of a profile; numpy reads them in a fraction of json's time."""
+    if not line.startswith(b'{"kind":"samples"') or b"." in line or b"e+" in line:
+        return json.loads(line)
+    skeleton, *rest = line.split(b"[")
+    columns = []
+    for part in rest:
+        numbers, _, after = part.partition(b"]")
+        skeleton += b"%d%s" % (len(columns), after)
+        columns.append(_integers(numbers))
+    return json.loads(skeleton, parse_int=lambda index: columns[int(index)])
+
+
+def _integers(text: bytes) -> Column:
+    if text.translate(None, b"0123456789,") or b",," in b"," + text + b"," != b",,":
+        raise ValueError("a column holds more than numbers")
+    return np.fromstring(text, np.int64, sep=",")
 
 
 def read_records(records: Iterable[Any], name: str, builder: ProfileBuilder) -> Header:
@@ -57,7 +82,7 @@ def read_records(records: Iterable[Any], name: str, builder: ProfileBuilder) -> 
                 )
             by_kind[record["kind"]] = record
         return _add(by_kind, builder)
-    except _DAMAGE as error:
+    except DAMAGE as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise DamagedSegment(f"{name} is cut or damaged ({cause})") from None
 
@@ -75,10 +100,10 @@ def _add(records: Mapping[str, Any], builder: ProfileBuilder) -> Header:
         "start": _column(records["windows"]["start"])[window],
         "end": _column(records["windows"]["end"])[window],
         "line": _column(samples["line"]),
-        "count": _column(samples["count"]),
+        "count": _column(samples["count"], np.float64),
     }
     for metric in METRICS.keys() & samples["values"].keys():
-        columns[metric] = _column(samples["values"][metric])
+        columns[metric] = _column(samples["values"][metric], np.float64)
     if len({len(column) for column in columns.values()}) > 1:
         raise ValueError("its columns differ in length")
     coverage = _coverage(records.get("coverage", {}), header.writer)
@@ -87,8 +112,9 @@ def _add(records: Mapping[str, Any], builder: ProfileBuilder) -> Header:
     return header
 
 
-def _column(numbers: list[int]) -> Column:
-    column = np.fromiter(numbers, np.int64, len(numbers))
+def _column(numbers: list[float] | Column, dtype: type = np.int64) -> Column:
+    is_parsed = isinstance(numbers, np.ndarray)
+    column: Column = np.asarray(numbers) if is_parsed else np.fromiter(numbers, dtype, len(numbers))
     if len(column) and column.min() < 0:
         raise ValueError("a number is negative")
     return column

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Callable, NamedTuple
 
 from sparkflame import files
 from sparkflame.errors import SparkflameError
-from sparkflame.model import ProfileBuilder
+from sparkflame.model import Coverage, ProfileBuilder
 from sparkflame.readers.segment import DamagedSegment, Header, read_segment
 
 _SEGMENT = re.compile(r"(.*)/segments/[^/.][^/]*\.jsonl[^/]*")
@@ -30,17 +30,16 @@ def folder_of(path: str) -> str | None:
     return match[1] if match else None
 
 
-def read_folder(folder: str, into: ProfileBuilder) -> None:
+def read_folder(
+    folder: str, into: ProfileBuilder, on_read: Callable[[int], None] = lambda _: None
+) -> None:
     for _ in range(_LISTINGS):
         builder = ProfileBuilder()
-        try:
-            _read_segments(folder, builder)
-        except FileNotFoundError:
-            continue  # Its writer compacted it meanwhile.
-        except OSError as error:
-            raise SparkflameError(f"cannot read {folder}: {error.strerror or error}") from None
-        into.absorb(builder)
-        return
+        # A segment that vanishes was compacted meanwhile, so the folder is listed anew.
+        with files.reading(folder), suppress(FileNotFoundError):
+            _read_segments(folder, builder, on_read)
+            into.absorb(builder)
+            return
     raise SparkflameError(f"cannot read {folder}: its segments keep vanishing")
 
 
@@ -49,33 +48,52 @@ def _place_of(path: str) -> _Place:
     return _Place(match[1], int(match[2]), int(match[3])) if match else _Place(path, 0, 0)
 
 
-def _read_segments(folder: str, builder: ProfileBuilder) -> None:
-    system = files.file_system(folder)
-    paths = [file.path for file in system.walk(f"{folder}/segments") if folder_of(file.path)]
-    headers: dict[str, list[Header]] = defaultdict(list)
-    damaged = []
+def _in_order(folder: str) -> list[tuple[_Place, files.File]]:
+    """Of segments that start together the widest comes first, and replaces the others."""
+    found = files.file_system(folder).walk(f"{folder}/segments")
+    placed = [(_place_of(file.path), file) for file in found if folder_of(file.path)]
+    return sorted(placed, key=lambda each: (each[0].writer, each[0].first, -each[0].last))
+
+
+def current_segments(folder: str) -> list[str]:
+    """The segments that no other replaces."""
     covered: dict[str, int] = {}
-    # Of segments that start together the widest comes first, and replaces the others.
-    for path in sorted(paths, key=lambda path: (*_place_of(path)[:2], -_place_of(path).last)):
-        place = _place_of(path)
+    current = []
+    with files.reading(folder):
+        for place, file in _in_order(folder):
+            if place.last > covered.get(place.writer, -1):
+                covered[place.writer] = place.last
+                current.append(file.path)
+    return current
+
+
+def _read_segments(folder: str, builder: ProfileBuilder, on_read: Callable[[int], None]) -> None:
+    system = files.file_system(folder)
+    headers, damaged = [], []
+    covered: dict[str, int] = {}
+    for place, file in _in_order(folder):
+        # Those that a damaged segment should have replaced are read in its stead.
         if place.last > covered.get(place.writer, -1):
             try:
-                with system.open(path) as stream:
-                    header = read_segment(stream, path, builder)
-                headers[header.writer].append(header)
+                with system.open(file.path) as stream:
+                    headers.append(read_segment(stream, file.path, builder))
                 covered[place.writer] = place.last
             except DamagedSegment as damage:
                 damaged.append(str(damage))
+        on_read(file.size)
+    note_gaps(folder, headers, damaged, builder)
+
+
+def note_gaps(folder: str, headers: list[Header], damaged: list[str], builder: ProfileBuilder) -> None:
+    """Says which segments are damaged or absent. Each writer's headers come in order."""
     if damaged and not headers:
         raise SparkflameError(f"{folder} has no readable segment: {damaged[0]}")
-    builder.coverage.notes += [f"skipped a segment: {damage}" for damage in damaged]
-    for own in headers.values():
+    notes = [f"skipped a segment: {damage}" for damage in damaged]
+    for writer in {header.writer for header in headers}:
+        own = [header for header in headers if header.writer == writer]
         absent = own[-1].last - sum(header.last - header.first + 1 for header in own)
         if absent > len(damaged):
-            builder.coverage.notes.append(
-                f"{folder} lacks {absent} of its {own[-1].last} segments (expired, or deleted)"
-            )
+            notes.append(f"{folder} lacks {absent} of its {own[-1].last} segments (expired, or deleted)")
         if not own[-1].final:
-            builder.coverage.notes.append(
-                f"{folder} is not finished: its job is still running, or was killed"
-            )
+            notes.append(f"{folder} is not finished: its job is still running, or was killed")
+    builder.coverage.add(Coverage(notes=notes))

@@ -9,7 +9,16 @@ from sparkflame import files
 from sparkflame.errors import SparkflameError
 from sparkflame.model import Profile
 
-FORMATS = {"folded": (".folded", ".collapsed", ".txt"), "html": (".html", ".htm")}
+WITHOUT_LABELS = ("folded", "svg", "speedscope")
+
+FORMATS = {
+    "folded": (".folded", ".collapsed", ".txt"),
+    "svg": (".svg",),
+    "html": (".html", ".htm"),
+    "speedscope": (".speedscope", ".json"),
+    "pprof": (".pprof", ".pb.gz", ".pb", ".prof"),
+    "parquet": (".parquet",),
+}
 """Each has a module of its name with a `write` function, and these extensions."""
 
 

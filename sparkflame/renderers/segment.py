@@ -61,7 +61,9 @@ def _records(profile: Profile, writer: str) -> Iterator[dict[str, Any]]:
 
 
 def _whole(column: Column) -> Any:
-    return np.rint(column).astype(np.int64).tolist()
+    """Other tools' counts may be fractional or huge, and then stay as they are."""
+    is_whole = not (column % 1).any() and column.max(initial=0) < 2**53
+    return (column.astype(np.int64) if is_whole else column).tolist()
 
 
 def _front_coded(stacks: Sequence[Stack]) -> dict[str, Any]:

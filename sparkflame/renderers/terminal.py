@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from sparkflame.analysis.diff import FunctionChange
 from sparkflame.analysis.top import FunctionTime, top_functions
 from sparkflame.model import Profile
 from sparkflame.text import printable
@@ -39,6 +40,34 @@ def function_table(rows: Sequence[FunctionTime], unit: str) -> str:
             ]
             for row in rows
         ],
+    )
+
+
+def change_table(before: Profile, after: Profile, rows: Sequence[FunctionChange], limit: int) -> str:
+    unit = before.unit
+
+    def cells(change: float, share: float) -> list[str]:
+        return [("-" if change < 0 else "+") + amount(abs(change), unit), f"{share:+.1%}"]
+
+    changed = [row for row in rows if row.status != "same"]
+    lines = [
+        [
+            *cells(row.self_change, row.self_share),
+            *cells(row.total_change, row.total_share),
+            row.status + ("" if row.significant else " ~"),
+            row.function,
+        ]
+        for row in changed[: limit or None]
+    ]
+    count = sum(row.significant for row in rows)
+    verdict = f"{count} significant change{'s' * (count > 1)}" if count else "no significant change"
+    growth = f" ({after.total / before.total - 1:+.1%})" if before.total else ""
+    return "\n".join(
+        [
+            f"{before.metric}: {amount(before.total, unit)} -> {amount(after.total, unit)}{growth}; {verdict}",
+            table(["self", "self%", "total", "total%", "change", "function"], lines),
+            "Percentages are of the earlier total. ~ marks a change within sampling noise, or under 1%.",
+        ]
     )
 
 

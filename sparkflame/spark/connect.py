@@ -11,9 +11,8 @@ from sparkflame import files
 from sparkflame.errors import SparkflameError
 from sparkflame.jar import PLUGIN_CLASS
 from sparkflame.model import Coverage, Profile, ProfileBuilder
-from sparkflame.readers import load
 from sparkflame.readers.segment import DamagedSegment, read_segment
-from sparkflame.readers.store import folder_of
+from sparkflame.readers.store import folder_of, read_folder
 from sparkflame.spark.settings import PREFIX
 
 _PATIENCE_SECONDS = 30
@@ -54,7 +53,10 @@ class ConnectCluster:
     def stop(self) -> Profile:
         self._spark.removeTag(f"sparkflame-{self._id}")
         is_complete = self._await_mark()
-        whole = load(self._folder) if self._segments() else ProfileBuilder().build()
+        server = ProfileBuilder()
+        if self._segments():
+            read_folder(self._folder, server)
+        whole = server.build()
         builder = ProfileBuilder()
         builder.add_profile(whole.filter(tags=f"sparkflame-{self._id}"))
         # The server's counters and notes are about all its sessions, since its start.
@@ -69,7 +71,7 @@ class ConnectCluster:
         seen = self._segments()
         self._spark.addTag(mark)
         try:
-            self._spark.sql("VALUES (1)").collect()
+            self._spark.range(0).collect()  # A query with no task, which needs no free slot.
         finally:
             self._spark.removeTag(mark)
         deadline = time.monotonic() + _PATIENCE_SECONDS

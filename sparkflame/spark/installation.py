@@ -6,7 +6,10 @@ import importlib.util
 import os
 import shutil
 import sys
+from collections.abc import Iterator, MutableMapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from sparkflame.errors import SparkflameError
 
@@ -22,7 +25,7 @@ def pyspark_home() -> Path:
     raise SparkflameError("found no Spark: install pyspark, or set SPARK_HOME")
 
 
-def find_spark_submit(environment: dict[str, str]) -> Path:
+def find_spark_submit(environment: MutableMapping[str, str]) -> Path:
     """The spark-submit that the user would run. Completes the environment for it."""
     if not environment.get("SPARK_HOME"):
         found = shutil.which("spark-submit", path=environment.get("PATH"))
@@ -40,10 +43,29 @@ def find_spark_submit(environment: dict[str, str]) -> Path:
     return home / "bin" / "spark-submit"
 
 
-def use_own_python(environment: dict[str, str]) -> None:
+def use_own_python(environment: MutableMapping[str, str]) -> None:
     """As if this virtual environment were active; an absolute path would not hold on a cluster."""
     own = str(Path(sys.executable).parent)
     environment["PATH"] = os.pathsep.join([own, environment.get("PATH", os.defpath)])
+
+
+@contextmanager
+def own_context(master: str, name: str) -> Iterator[Any]:
+    """A quiet SparkContext for one of the commands, whose standard output is its result."""
+    if not os.environ.get("SPARK_HOME"):
+        use_own_python(os.environ)
+        os.environ["SPARK_HOME"] = str(pyspark_home())
+    find_spark_submit(os.environ)
+    from pyspark import SparkConf, SparkContext
+
+    conf = SparkConf().set("spark.log.level", "ERROR").set("spark.ui.enabled", "false")
+    try:
+        context = SparkContext(master, name, conf=conf)
+    except Exception as error:
+        cause = " ".join(str(error).splitlines()[:2])
+        raise SparkflameError(f"cannot start Spark on {master}: {cause}") from None
+    with context:
+        yield context
 
 
 def private_cluster_environment(folder: Path) -> dict[str, str]:

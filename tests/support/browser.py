@@ -104,6 +104,7 @@ def check_against_top(viewer, source, search):
     assert viewer.total == shown(in_range)
     viewer.back()
 
+    viewer.page.fill("#search", "")
     viewer.page.get_by_role("button", name="Functions").click()
     for row, expected in zip(viewer.page.locator("tbody tr").all()[:3], whole["functions"]):
         own, _, total, *_ = row.locator("td").all_inner_texts()

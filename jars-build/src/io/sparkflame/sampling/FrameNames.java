@@ -62,6 +62,7 @@ public final class FrameNames {
         name = rule.pattern.matcher(name).replaceAll(rule.replacement);
       }
     }
-    return name;
+    // One rule may uncover work for an earlier one.
+    return name.isEmpty() || name.equals(frame) ? frame : normalise(name);
   }
 }

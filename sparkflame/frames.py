@@ -1,0 +1,44 @@
+"""Applies the rule files that Python shares with the jar and the viewer."""
+
+from __future__ import annotations
+
+import pkgutil
+import re
+from functools import cache, lru_cache
+
+
+def read_rules(name: str) -> list[list[str]]:
+    text = (pkgutil.get_data("sparkflame", f"rules/{name}") or b"").decode()
+    return [line.split("\t") for line in text.splitlines() if not line.startswith("#")]
+
+
+@cache
+def _name_rules() -> list[tuple[str, re.Pattern[str], str]]:
+    # ASCII, as Java reads \w and \d.
+    return [
+        (trigger, re.compile(pattern, re.ASCII), "".join(replacement))
+        for trigger, pattern, *replacement in read_rules("frame-names.tsv")
+    ]
+
+
+def normalise(frame: str) -> str:
+    """The name that the frame has in every JVM."""
+    if " " in frame or ":" in frame:
+        return frame
+    name = frame
+    for trigger, pattern, replacement in _name_rules():
+        if trigger in name:
+            name = pattern.sub(replacement, name)
+    # One rule may uncover work for an earlier one.
+    return frame if name in ("", frame) else normalise(name)
+
+
+@cache
+def _kind_rules() -> list[tuple[str, re.Pattern[str]]]:
+    return [(kind, re.compile(pattern)) for kind, _, pattern in read_rules("frame-kinds.tsv")]
+
+
+@lru_cache(maxsize=100_000)
+def kind_of(frame: str) -> str:
+    """Whose code it is: user, python, generated, spark, jdk, native, or marker."""
+    return next((kind for kind, pattern in _kind_rules() if pattern.search(frame)), "user")

@@ -1,0 +1,85 @@
+"""Tells a file's format by its content, and reads it."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import Any, BinaryIO, Callable
+
+from sparkflame.model import ProfileBuilder
+from sparkflame.readers import folded, jfr, perf, thread_dump
+from sparkflame.readers.limits import PastLimit, Unreadable
+from sparkflame.readers.segment import DAMAGE, read_lines, read_records
+from sparkflame.readers.sink import ReadOptions, Sink
+from sparkflame.readers.streams import Content
+
+_SEGMENT = re.compile(rb'\{\s*"kind":\s*"sparkflame"')
+_JSON = re.compile(r'\s*(\{\s*"|\[\s*[{\]])')
+_BINARY = re.compile(rb"[\x01-\x08\x0e-\x1a]")
+
+_NOT_READ = {
+    b"PERFILE2": "is raw perf data; pass the output of `perf script`",
+    b"PK\x03\x04": "is a zip archive; unpack it first",
+    b"PAR1": "is Parquet, which sparkflame writes and does not read",
+    b"<": "is HTML or XML; pass the profile that it was made from",
+}
+
+
+def read_file(
+    stream: BinaryIO, name: str, options: ReadOptions, on_read: Callable[[int], None] = lambda _: None
+) -> ProfileBuilder:
+    sink = Sink(name, options)
+    try:
+        expected = _read(Content(stream, on_read), sink)
+        return sink.finish(expected) if expected else sink.builder
+    except (Unreadable, PastLimit) as error:
+        raise type(error)(f"{name} {error}") from None
+    except DAMAGE as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise Unreadable(f"{name} is cut or damaged ({cause})") from None
+
+
+def _read(content: Content, sink: Sink) -> str | None:
+    """Returns what the file should hold, unless it is sparkflame's own and may be empty."""
+    head = content.head
+    if not head:
+        raise Unreadable("is empty")
+    if head.startswith(jfr.MAGIC):
+        return jfr.read(content.bytes, sink)
+    if _SEGMENT.match(head):
+        read_lines(content.whole().splitlines(), sink.name, sink.builder)
+        return None
+    for magic, advice in _NOT_READ.items():
+        if head.startswith(magic) and (magic != b"<" or re.match(rb"(?i)<(!doctype|html|\?xml|svg)", head)):
+            raise Unreadable(advice)
+    if head[257:262] == b"ustar":
+        raise Unreadable("is a tar archive; unpack it first")
+    # pprof's first fields hold small numbers, which no text starts with.
+    if _BINARY.search(head[:32]) and head[:2] not in (b"\xff\xfe", b"\xfe\xff"):
+        from sparkflame.readers import pprof
+
+        message = pprof.parse(content.whole())
+        if message is None:
+            raise Unreadable("is binary, and is neither JFR nor whole pprof")
+        return pprof.read(message, sink)
+    encoding = content.encoding()
+    if encoding is None:
+        raise Unreadable("is not text, JFR or pprof")
+    text = head.decode(encoding, "ignore").lstrip("\ufeff")
+    if _JSON.match(text):
+        return _read_json(json.loads(content.whole().decode(encoding).lstrip("\ufeff")), sink)
+    if perf.recognises(text):
+        return perf.read(content.lines(encoding), sink)
+    if any(map(thread_dump.begins_with, text.splitlines())):
+        return thread_dump.read(content.lines(encoding), sink)
+    return folded.read(content.lines(encoding), sink)
+
+
+def _read_json(document: Any, sink: Sink) -> str | None:
+    if isinstance(document, list) or "threadName" in document:
+        return thread_dump.read_rest(document, sink)
+    if "windows" not in document:
+        raise Unreadable("is JSON, but neither a Spark thread dump nor sparkflame's windows")
+    for window in document["windows"]:
+        read_records(window["records"], sink.name, sink.builder)
+    return None

@@ -1,0 +1,30 @@
+"""One job three times, after a warm-up; the last time, `parse` takes twice as long."""
+
+import time
+
+from pyspark import SparkContext
+
+import sparkflame
+
+
+def parse(seconds):
+    until = time.monotonic() + seconds
+    while time.monotonic() < until:
+        pass
+
+
+def score(seconds):
+    until = time.monotonic() + seconds
+    while time.monotonic() < until:
+        pass
+
+
+def run(rows, slowdown):
+    context.range(rows, numSlices=1).foreach(lambda _: (parse(0.05 * slowdown), score(0.08)))
+
+
+with SparkContext() as context, sparkflame.profile(context):
+    run(1, 1)
+    for name, slowdown in (("first", 1), ("second", 1), ("slowed", 2)):
+        with sparkflame.profile(context, output=name):
+            run(50, slowdown)
