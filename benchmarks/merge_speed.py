@@ -26,7 +26,8 @@ DISTINCT = 20_000
 
 # A forked child starts with its parent's peak memory, so a small process does the measuring.
 MEASURE = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=-3, stderr=-3);"
+    "import resource, subprocess, sys;"
+    "subprocess.run(sys.argv[1:], check=True, stdout=-3, stderr=-3);"
     "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
 )
 
@@ -49,13 +50,23 @@ def write_stored(folder: Path, stacks: list[str]) -> None:
         builder = ProfileBuilder()
         chosen = chance.choice(len(stacks), 2000, replace=False)
         ids = builder.stack_ids(tuple(stacks[index].split(";")) for index in chosen)
-        tasks = ({"role": "executor", "stage": window // 10, "task": window * 400 + n} for n in range(400))
+        tasks = (
+            {"role": "executor", "stage": window // 10, "task": window * 400 + n}
+            for n in range(400)
+        )
         start = np.full(50_000, (180_000_000 + window) * 10**7)
         values = {name: chance.integers(1, 400_000, 50_000) for name in ("wall", "cpu")}
-        keys = {"stack": chance.choice(ids, 50_000), "labels": chance.choice(builder.label_ids(tasks), 50_000)}
-        builder.add_rows({**keys, "start": start, "end": start + 10**7, "count": start * 0 + 1, **values})
+        keys = {
+            "stack": chance.choice(ids, 50_000),
+            "labels": chance.choice(builder.label_ids(tasks), 50_000),
+        }
+        builder.add_rows(
+            {**keys, "start": start, "end": start + 10**7, "count": start * 0 + 1, **values}
+        )
         name = f"w{window}"
-        (folder / "segments" / f"{name}-1-1.jsonl.gz").write_bytes(segment.encode(builder.build(), name))
+        (folder / "segments" / f"{name}-1-1.jsonl.gz").write_bytes(
+            segment.encode(builder.build(), name)
+        )
 
 
 def main() -> None:
@@ -74,11 +85,24 @@ def main() -> None:
                 results[tool] = measure([tool, folded], repeats)
         ours = results["sparkflame report"][0]
         results["sparkflame report, ten times the input"] = measure(
-            ["sh", "-c", f'cat {f"{folded} " * 10} | "$@"', "-", *SPARKFLAME, "report", "-", "-o", page]
+            [
+                "sh",
+                "-c",
+                f'cat {f"{folded} " * 10} | "$@"',
+                "-",
+                *SPARKFLAME,
+                "report",
+                "-",
+                "-o",
+                page,
+            ]
         )
         print_table(
             [f"500 MB, {DISTINCT:,} distinct stacks", "time", "ratio", "peak memory"],
-            [[tool, f"{s:.1f} s", f"{s / ours:.2f}", f"{mb:,.0f} MB"] for tool, (s, mb) in results.items()],
+            [
+                [tool, f"{s:.1f} s", f"{s / ours:.2f}", f"{mb:,.0f} MB"]
+                for tool, (s, mb) in results.items()
+            ],
         )
         write_stored(Path(name, "stored"), stacks)
         commands = {

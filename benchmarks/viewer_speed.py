@@ -13,7 +13,9 @@ from harness import async_profiler_converter, print_table
 from playwright.sync_api import Browser, sync_playwright
 from stacks import spark_like, write_folded
 
-AFTER_PAINT = "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
+AFTER_PAINT = (
+    "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
+)
 
 # Clicks in the page itself, and waits for the frame that shows the result.
 ZOOM = f"""async ([canvas, share]) => {{
@@ -46,8 +48,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
         folded, ours, theirs = (Path(name, each) for each in ("in.collapsed", "a.html", "b.html"))
         write_folded(folded, spark_like(200_000))
-        subprocess.run([sys.executable, "-m", "sparkflame", "report", folded, "-o", ours], check=True)
-        subprocess.run([*async_profiler_converter(), folded, theirs], check=True, capture_output=True)
+        subprocess.run(
+            [sys.executable, "-m", "sparkflame", "report", folded, "-o", ours], check=True
+        )
+        subprocess.run(
+            [*async_profiler_converter(), folded, theirs], check=True, capture_output=True
+        )
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
         )

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from sparkflame.errors import SparkflameError, SparkflameWarning
 
 if TYPE_CHECKING:
-    from sparkflame.model import Profile
     from sparkflame.loading import load
+    from sparkflame.model import Profile
     from sparkflame.spark.builder import configure
     from sparkflame.spark.recording import Recording, profile
 

@@ -13,3 +13,7 @@ class SparkflameWarning(UserWarning):
 
 def warn(message: str) -> None:
     warnings.warn(message, SparkflameWarning, stacklevel=3)
+
+
+def first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0] or type(error).__name__

@@ -1,8 +1,8 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 from py4j.java_gateway import GatewayParameters, JavaGateway, launch_gateway
 from support import ROOT, require
 from support.browser import Viewer

@@ -1,10 +1,10 @@
 import json
 
 import pytest
-
-import sparkflame
 from support.cluster import job, run_job
 from support.profiles import cli
+
+import sparkflame
 
 GENERATED = "GeneratedClass$GeneratedIteratorForCodegenStage{}.agg_doConsume_{}$"
 
@@ -58,7 +58,10 @@ def test_counts_and_time_are_not_compared(pair):
 def test_the_graph_is_red_where_it_grew_and_blue_where_it_shrank(pair, viewer, tmp_path):
     cli("diff", *pair, "-o", tmp_path / "diff.html")
     viewer.open(tmp_path / "diff.html")
-    assert viewer.frame_at(3, x=700) == ["child (job.py)", "1,000 samples → 3,000 samples (+200.0%)"]
+    assert viewer.frame_at(3, x=700) == [
+        "child (job.py)",
+        "1,000 samples → 3,000 samples (+200.0%)",
+    ]
     assert viewer.frame_at(2, x=1225)[0] == "old"
     pixel = "([x, y]) => [...graph.getContext('2d').getImageData(x, y, 1, 1).data]"
     grew, shrank = (viewer.page.evaluate(pixel, place) for place in ([800, 58], [1225, 39]))
@@ -68,7 +71,9 @@ def test_the_graph_is_red_where_it_grew_and_blue_where_it_shrank(pair, viewer, t
 
 def test_real_runs_differ_only_where_a_function_was_slowed(tmp_path):
     run_job(tmp_path, job("three_runs.py"), master="local[1]", profiled=False)
-    first, second, slowed = (sparkflame.load(tmp_path / name) for name in ("first", "second", "slowed"))
+    first, second, slowed = (
+        sparkflame.load(tmp_path / name) for name in ("first", "second", "slowed")
+    )
     assert not first.diff(second).significant.any()
     top = first.diff(slowed).iloc[0]
     assert (top.function, top.significant) == ("parse (three_runs.py)", True)

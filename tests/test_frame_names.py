@@ -5,9 +5,9 @@ from collections import defaultdict
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import TESTS
 
 from sparkflame import frames
-from support import TESTS
 
 CASES = [line.split("\t") for line in (TESTS / "frame-names.tsv").read_text().splitlines()[1:]]
 

@@ -10,12 +10,12 @@ from urllib.error import HTTPError
 from urllib.request import build_opener
 
 import pytest
-
-import sparkflame
 from support.browser import check_against_top
 from support.cluster import SPARK_4, free_port, job, start_job
 from support.java import compile_jar
 from support.profiles import cli, folded
+
+import sparkflame
 
 ROUTES = ["", "viewer.js", "api/windows", "api/folded", "api/segment"]
 
@@ -121,7 +121,16 @@ def test_the_last_windows(ui, home):
 
 @pytest.mark.parametrize(
     "parameter",
-    ["last=0", "last=many", "metric=alloc", "stage=x", "since=noon", "role=boss", "colour=red", "task="],
+    [
+        "last=0",
+        "last=many",
+        "metric=alloc",
+        "stage=x",
+        "since=noon",
+        "role=boss",
+        "colour=red",
+        "task=",
+    ],
 )
 def test_a_bad_parameter_is_named(ui, parameter):
     for route in ("windows", "folded"):

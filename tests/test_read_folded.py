@@ -6,7 +6,6 @@ import lzma
 
 import pyarrow
 import pytest
-
 from support.profiles import cli, sample, write_segment
 
 CLEAN = "main;größe lesen 3\nmain;work 2;inner 10\n"
@@ -77,7 +76,10 @@ def test_a_character_cut_by_the_sniffed_head_does_not_change_the_encoding(merged
 @pytest.mark.parametrize(
     ("line", "stack"),
     [
-        ("[main tid=41];java/lang/Thread.run_[j];app/A$$Lambda$1.0x00007f479400f7b8.run", "java.lang.Thread.run;app.A$$Lambda.run"),
+        (
+            "[main tid=41];java/lang/Thread.run_[j];app/A$$Lambda$1.0x00007f479400f7b8.run",
+            "java.lang.Thread.run;app.A$$Lambda.run",
+        ),
         ("P63;T0:63;job.py:main:7", "job.py:main:7"),
         ('process 7:"python job.py";thread (0x7F): MainThread;main (job.py:3)', "main (job.py:3)"),
     ],
@@ -124,7 +126,13 @@ def test_standard_input():
 
 
 def test_a_folder_passes_over_what_is_no_profile_and_says_so(tmp_path):
-    for name, text in {"1": "a 1", "2.log": "a 2", "README": "Notes", ".2.crc": "a 9", "_SUCCESS": ""}.items():
+    for name, text in {
+        "1": "a 1",
+        "2.log": "a 2",
+        "README": "Notes",
+        ".2.crc": "a 9",
+        "_SUCCESS": "",
+    }.items():
         (tmp_path / name).write_text(text)
     result = cli("merge", tmp_path, tmp_path / "1")
     assert result.stdout == "a 3\n"

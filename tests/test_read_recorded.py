@@ -11,12 +11,12 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
-import sparkflame
 from support import require
 from support.cluster import free_port, job, run_job
 from support.java import JAVA, resolve
 from support.profiles import cli, folded
+
+import sparkflame
 
 TASK = "org.apache.spark.executor.Executor$TaskRunner.run"
 SHA = "java.security.MessageDigest.digest"
@@ -26,7 +26,15 @@ KINDS = ["dumps", "rest", "jdk", "async", "perf"]
 @pytest.fixture(scope="module")
 def recorded(tmp_path_factory):
     home = tmp_path_factory.mktemp("tools")
-    probe = [require(shutil.which("perf"), "perf"), "record", "-qe", "cpu-clock", "-o", home / "probe", "true"]
+    probe = [
+        require(shutil.which("perf"), "perf"),
+        "record",
+        "-qe",
+        "cpu-clock",
+        "-o",
+        home / "probe",
+        "true",
+    ]
     require(subprocess.run(probe, capture_output=True).returncode == 0, "a perf that may record")
     (jar,) = resolve("tools.profiler:async-profiler:4.5").glob("async-profiler*.jar")
     system = "linux-x64" if platform.machine() == "x86_64" else "linux-arm64"
@@ -55,18 +63,40 @@ def test_every_tool_gives_the_same_names(recorded, kind):
 
 
 def test_they_merge_into_one_tower(recorded):
-    merged = folded(cli("merge", recorded, "--metric", "samples", "--focus", "TaskRunner.run").stdout)
-    parts = [sparkflame.load(path, metric="samples").filter(focus="TaskRunner.run") for path in recorded.iterdir()]
+    merged = folded(
+        cli("merge", recorded, "--metric", "samples", "--focus", "TaskRunner.run").stdout
+    )
+    parts = [
+        sparkflame.load(path, metric="samples").filter(focus="TaskRunner.run")
+        for path in recorded.iterdir()
+    ]
     assert sum(merged.values()) == sum(part.total for part in parts) > 500
-    whole = cli("merge", recorded / "dumps-*", recorded / "jdk-*", recorded / "async-*", "--metric", "samples", "--focus", r"TaskRunner\.run$")
-    trunks = {stack.split("TaskRunner.run")[0] for stack in folded(whole.stdout) if stack.startswith("java.lang.Thread.run")}
+    whole = cli(
+        "merge",
+        recorded / "dumps-*",
+        recorded / "jdk-*",
+        recorded / "async-*",
+        "--metric",
+        "samples",
+        "--focus",
+        r"TaskRunner\.run$",
+    )
+    trunks = {
+        stack.split("TaskRunner.run")[0]
+        for stack in folded(whole.stdout)
+        if stack.startswith("java.lang.Thread.run")
+    }
     assert len(trunks) == 1
     timed = cli("merge", recorded, "--metric", "cpu", "--interval", "20ms")
     assert "inputs have no" not in timed.stderr
 
 
 def test_jfr_counts_agree_with_the_jdks_own_tool(recorded):
-    summary = subprocess.run([Path(JAVA).with_name("jfr"), "summary", one(recorded, "jdk")], capture_output=True, text=True).stdout
+    summary = subprocess.run(
+        [Path(JAVA).with_name("jfr"), "summary", one(recorded, "jdk")],
+        capture_output=True,
+        text=True,
+    ).stdout
     count = int(re.search(r"jdk.ExecutionSample +(\d+)", summary)[1])
     profile = sparkflame.load(one(recorded, "jdk"))
     assert (profile.metric, profile.total) == ("cpu", count * 10)
@@ -74,10 +104,19 @@ def test_jfr_counts_agree_with_the_jdks_own_tool(recorded):
 
 
 @pytest.mark.parametrize(("metric", "millis"), [("cpu", 10), ("wall", 20)])
-def test_async_profilers_batched_samples_agree_with_its_own_converter(recorded, tmp_path, metric, millis):
+def test_async_profilers_batched_samples_agree_with_its_own_converter(
+    recorded, tmp_path, metric, millis
+):
     (converter,) = resolve("tools.profiler:jfr-converter:4.5").glob("jfr-converter*.jar")
     shutil.copy(one(recorded, "async"), tmp_path / "in.jfr")
-    command = [JAVA, "-jar", converter, f"--{metric}", tmp_path / "in.jfr", tmp_path / "out.collapsed"]
+    command = [
+        JAVA,
+        "-jar",
+        converter,
+        f"--{metric}",
+        tmp_path / "in.jfr",
+        tmp_path / "out.collapsed",
+    ]
     subprocess.run(command, check=True, capture_output=True)
     theirs = sparkflame.load(tmp_path / "out.collapsed").filter(focus=r"TaskRunner\.run")
     ours = sparkflame.load(tmp_path / "in.jfr").filter(metric=metric, focus=r"TaskRunner\.run")
@@ -116,7 +155,9 @@ def small(recorded, tmp_path_factory):
     folder = tmp_path_factory.mktemp("small")
     paths = {kind: folder / kind for kind in [*KINDS, "pprof"]}
     for kind in KINDS:
-        paths[kind].write_bytes(one(recorded, kind).read_bytes()[: 20_000 if kind in ("perf", "dumps") else None])
+        paths[kind].write_bytes(
+            one(recorded, kind).read_bytes()[: 20_000 if kind in ("perf", "dumps") else None]
+        )
     sparkflame.load(paths["dumps"]).save(paths["pprof"], "pprof")
     paths["pprof"].write_bytes(gzip.decompress(paths["pprof"].read_bytes()))
     return paths

@@ -3,10 +3,10 @@
 import json
 
 import pytest
-
-import sparkflame
 from support import ROOT
 from support.profiles import cli
+
+import sparkflame
 
 JDK_8 = """\
 2026-03-01 12:00:00
@@ -29,7 +29,7 @@ Found one Java-level deadlock:
 \tat app.Queue.take(Queue.java:5)
 """
 JDK_25 = """\
-"Executor task launch worker for task 1.0 in stage 3.0 (TID 17)" #40 [99] daemon prio=5 nid=99 waiting
+"Executor task launch worker for task 1.0 in stage 3.0 (TID 17)" #40 [99] prio=5 nid=99 waiting
    java.lang.Thread.State: BLOCKED (on object monitor)
 \tat app//app.Queue.take(Queue.java:5)
 \tat app.Loop$$Lambda/0x0000070001111400.run(Unknown Source)
@@ -58,7 +58,9 @@ def load(tmp_path, text):
 
 
 @pytest.mark.parametrize("prefix", ["", "26/03/01 12:00:01 INFO stdout: "])
-@pytest.mark.parametrize("preamble", ["", "INFO listening on port 8088\nINFO ready\n" * 3000], ids=["", "log"])
+@pytest.mark.parametrize(
+    "preamble", ["", "INFO listening on port 8088\nINFO ready\n" * 3000], ids=["", "log"]
+)
 def test_dumps_of_old_and_new_jdks_merge_also_within_a_log(tmp_path, preamble, prefix):
     dumps = (JDK_8 + EXCEPTION + JDK_25).replace("\n", "\n" + prefix)
     profile = load(tmp_path, preamble + dumps)
@@ -71,10 +73,15 @@ def test_dumps_of_old_and_new_jdks_merge_also_within_a_log(tmp_path, preamble, p
 
 @pytest.mark.parametrize("wrap", [list, lambda elements: {"elems": elements}])
 def test_sparks_rest_dump(tmp_path, wrap):
-    frames = ["app//app.Queue.take(Queue.java:5)\n", "java.base@17.0.15/java.lang.Thread.run(Thread.java)"]
+    frames = [
+        "app//app.Queue.take(Queue.java:5)\n",
+        "java.base@17.0.15/java.lang.Thread.run(Thread.java)",
+    ]
     thread = {"threadName": "main", "threadState": "WAITING", "stackTrace": wrap(frames)}
     profile = load(tmp_path, json.dumps([thread, thread], indent=2))
-    assert profile.filter(state="waiting").stack_totals() == {("java.lang.Thread.run", "app.Queue.take"): 2}
+    assert profile.filter(state="waiting").stack_totals() == {
+        ("java.lang.Thread.run", "app.Queue.take"): 2
+    }
 
 
 def test_perf_periods_are_cpu_time_and_events_do_not_mix(tmp_path):
@@ -83,7 +90,10 @@ def test_perf_periods_are_cpu_time_and_events_do_not_mix(tmp_path):
         "[libc.so.6];Compile::Optimize(int) 30\n"
         "java.lang.Thread.run;app.Loop.run;app.Queue.take;do_syscall_64_[k] 10\n"
     )
-    assert (profile.metric, list(profile.group("thread"))) == ("cpu", ["C2 [pool 1] 2", "Executor task l"])
+    assert (profile.metric, list(profile.group("thread"))) == (
+        "cpu",
+        ["C2 [pool 1] 2", "Executor task l"],
+    )
     assert "samples of page-faults" in profile.coverage.gaps()[0]
 
 
@@ -127,6 +137,8 @@ def test_public_samples(name, filters, total):
 
 @public
 def test_one_stack_vanishes_and_one_appears_in_the_public_pair():
-    pair = cli("diff", SAMPLES / "diff-before.txt", SAMPLES / "diff-after.txt", "--format", "folded")
+    pair = cli(
+        "diff", SAMPLES / "diff-before.txt", SAMPLES / "diff-after.txt", "--format", "folded"
+    )
     values = [line.split()[1:] for line in pair.stdout.splitlines()]
     assert [sum(side[index] == "0" for side in values) for index in (0, 1)] == [1, 1]

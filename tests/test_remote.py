@@ -3,59 +3,70 @@
 import gzip
 import importlib.util
 import shutil
+import socket
 import subprocess
 import sys
 import time
-from urllib.request import Request, urlopen
 
 import pandas as pd
 import pytest
-
-import sparkflame
+import s3fs
 from support import require
 from support.cluster import CLUSTER, cluster_environment, free_port
 from support.profiles import cli, sample, write_segment
+
+import sparkflame
 
 
 @pytest.fixture
 def s3(tmp_path, monkeypatch):
     """A bucket on a local SeaweedFS."""
     command = [require(shutil.which("weed"), "SeaweedFS"), "server", "-s3", f"-dir={tmp_path}"]
-    command += ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.peers=none"]
+    command += [
+        "-ip=127.0.0.1",
+        "-ip.bind=127.0.0.1",
+        "-master.telemetry=false",
+        "-master.peers=none",
+    ]
     command += ["-master.volumeSizeLimitMB=10", "-s3.port.iceberg=0"]
     ports = {part: free_port() for part in ("master", "volume", "filer", "s3")}
     for part, port in ports.items():
         command += [f"-{part}.port={port}", f"-{part}.port.grpc={free_port()}"]
     endpoint = f"http://127.0.0.1:{ports['s3']}"
-    with (tmp_path / "weed.log").open("w") as log, subprocess.Popen(command, stdout=log, stderr=log) as server:
+    monkeypatch.setenv("AWS_ENDPOINT_URL", endpoint)
+    # The server takes its administrator's keys from the same variables as the client.
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "test")
+    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "test")
+    monkeypatch.setenv("AWS_DEFAULT_REGION", "us-east-1")
+    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+    with (
+        (tmp_path / "weed.log").open("w") as log,
+        subprocess.Popen(command, stdout=log, stderr=log) as server,
+    ):
         try:
-            create_bucket(server, f"{endpoint}/profiles")
-            monkeypatch.setenv("AWS_ENDPOINT_URL", endpoint)
-            monkeypatch.setenv("AWS_ACCESS_KEY_ID", "test")
-            monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "test")
-            monkeypatch.setenv("AWS_DEFAULT_REGION", "us-east-1")
-            monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-            yield f"{endpoint}/profiles"
+            while server.poll() is None and not is_listening(ports["s3"]):
+                time.sleep(0.2)
+            client = s3fs.S3FileSystem(skip_instance_cache=True)
+            client.mkdir("profiles")
+            yield client
         finally:
             server.kill()
 
 
-def create_bucket(server, url):
-    for _ in range(120):
-        assert server.poll() is None
-        try:
-            return urlopen(Request(url, method="PUT"), timeout=30).close()
-        except OSError:
-            time.sleep(0.5)
-    pytest.fail("the S3 server did not start")
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def test_s3_inputs_and_outputs(s3, tmp_path):
     segment = write_segment(tmp_path / "app", [sample("a;b", 10)])
-    urlopen(Request(f"{s3}/app/segments/{segment.name}", segment.read_bytes(), {"Content-Type": "application/gzip"}, method="PUT"))
+    s3.pipe(f"profiles/app/segments/{segment.name}", segment.read_bytes())
     cli("merge", "s3a://profiles/app", "-o", "s3://profiles/out/one.folded")
-    assert urlopen(f"{s3}/out/one.folded").read() == b"a;b 10\n"
-    assert cli("merge", "s3://profiles/out/*.folded", "s3://profiles/app", "--unit", "ms").stdout == "a;b 20\n"
+    assert s3.cat("profiles/out/one.folded") == b"a;b 10\n"
+    assert (
+        cli("merge", "s3://profiles/out/*.folded", "s3://profiles/app", "--unit", "ms").stdout
+        == "a;b 20\n"
+    )
     again = cli("merge", "s3://profiles/out", "-o", "s3a://profiles/out/one.folded", expect=2)
     assert "is one of the inputs" in again.stderr
     assert "does not exist" in cli("top", "s3://profiles/nothing", expect=2).stderr
@@ -78,14 +89,24 @@ def test_a_cluster_gives_the_same_result_as_this_machine(tmp_path, hdfs, sql_run
         (inputs / f"{number}{',' * (number == 3)}.gz").write_bytes(gzip.compress(text.encode()))
     (inputs / "README").write_text("Not a profile")
     hdfs.tell("put", sql_run.folder, "/for-the-cluster")
-    arguments = ["merge", inputs, f"{hdfs.url}/for-the-cluster", "--interval", "10ms", "--by", "stage"]
+    arguments = [
+        "merge",
+        inputs,
+        f"{hdfs.url}/for-the-cluster",
+        "--interval",
+        "10ms",
+        "--by",
+        "stage",
+    ]
     local = cli(*arguments)
 
     command = [sys.executable, "-m", "sparkflame", *arguments, "--master", CLUSTER]
     environment = cluster_environment(tmp_path)
     remote = subprocess.run(command, env=environment, cwd=tmp_path, capture_output=True, text=True)
     assert remote.stdout == local.stdout != ""
-    warnings = [line for line in remote.stderr.splitlines() if line.startswith("sparkflame: warning")]
+    warnings = [
+        line for line in remote.stderr.splitlines() if line.startswith("sparkflame: warning")
+    ]
     assert warnings == local.stderr.splitlines()
     assert list(tmp_path.glob("spark-home/work/*/*/sparkflame-*.zip"))
 
@@ -93,13 +114,19 @@ def test_a_cluster_gives_the_same_result_as_this_machine(tmp_path, hdfs, sql_run
 def test_load_with_spark_keeps_every_label(sql_run, tmp_path):
     script = (
         "import sparkflame, pyspark, sys\n"
-        "context = pyspark.SparkContext('local[2]', conf=pyspark.SparkConf().set('spark.ui.enabled', 'false'))\n"
+        "conf = pyspark.SparkConf().set('spark.ui.enabled', 'false')\n"
+        "context = pyspark.SparkContext('local[2]', conf=conf)\n"
         "sparkflame.load(sys.argv[1], spark=context).save('out.parquet')\n"
         "assert context.statusTracker().getJobIdsForGroup()"
     )
     command = [sys.executable, "-c", script, sql_run.folder]
     subprocess.run(command, env=cluster_environment(tmp_path), cwd=tmp_path, check=True)
     keys = ["executor", "stage", "task", "start", "stack"]
-    tables = [pd.read_parquet(tmp_path / "out.parquet"), sparkflame.load(sql_run.folder).to_pandas()]
-    remote, local = (table.groupby(keys, dropna=False).wall.sum().round(3).tolist() for table in tables)
+    tables = [
+        pd.read_parquet(tmp_path / "out.parquet"),
+        sparkflame.load(sql_run.folder).to_pandas(),
+    ]
+    remote, local = (
+        table.groupby(keys, dropna=False).wall.sum().round(3).tolist() for table in tables
+    )
     assert remote == local

@@ -104,8 +104,9 @@ def test_executors_that_join_leave_or_stay_busy_are_handled_and_named(tmp_path):
     assert any("executors 2 were reached only after" in gap for gap in results["replaced"])
     assert any("is missing from the profile" in gap for gap in results["replaced"])
     assert "the last data never came from executors 1, 2" in results["crowded"]
+    assert any("2 tasks were still running" in gap for gap in results["crowded"])
     assert (results["results"], results["bounded"], results["stopped_alone"]) == (
-        [25, 25],
+        [30, 30],
         True,
         True,
     )

@@ -65,3 +65,10 @@ def test_the_jobs_own_arguments_pass_untouched(submit):
 
 def test_jar_prints_the_path_alone():
     assert cli("jar").output == f"{jar_path()}\n"
+
+
+def test_a_remote_driver_is_never_told_to_load_a_jar_that_it_lacks(submit):
+    remote = ["--master", "spark://127.0.0.1:7077", "--deploy-mode", "cluster"]
+    assert submit(*remote, "job.py") == [*remote, "job.py"]
+    shared = submit(*remote, "--jars", "hdfs:///lib/sparkflame.jar", "job.py")
+    assert in_force(shared) == ("hdfs:///lib/sparkflame.jar", f"spark.plugins={PLUGIN_CLASS}")

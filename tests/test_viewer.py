@@ -2,10 +2,10 @@
 
 import pytest
 from playwright.sync_api import expect
-
-import sparkflame
 from support.browser import check_against_top
 from support.profiles import cli, sample, write_segment
+
+import sparkflame
 
 TASK = "java.lang.Thread.run;org.apache.spark.scheduler.Task.run;org.apache.spark.Sorter.sort"
 HOSTILE = "</script><img src=x onerror=alert(1)>\"'&\x07"
@@ -14,7 +14,9 @@ HOSTILE = "</script><img src=x onerror=alert(1)>\"'&\x07"
 @pytest.fixture
 def folder(tmp_path):
     samples = [
-        sample(f"{TASK};app.Job.parse;scala.Option.map;app.Job.decode", 6000, 500, 0, stage=1, task=1),
+        sample(
+            f"{TASK};app.Job.parse;scala.Option.map;app.Job.decode", 6000, 500, 0, stage=1, task=1
+        ),
         sample(f"{TASK};app.Job.write;app.Job.decode", 1000, 250, 1, stage=2, task=2),
         sample(f"{TASK};score (job.py:3)", 2000, 0, 2, line=7, stage=2, task=3),
         sample(f"{TASK};score (job.py:3)", 1000, 0, 3, line=9, stage=2, task=3),
@@ -75,7 +77,9 @@ def test_keys_move_and_zoom_and_a_link_restores_it_all(viewer, folder):
         viewer.page.keyboard.press(key)
     viewer.page.reload()
     assert viewer.ready().text("#detail") == "3.00 s (30.0%) score (job.py:3)"
-    assert viewer.page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 23, 27)"
+    assert (
+        viewer.page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 23, 27)"
+    )
     viewer.page.keyboard.press("Escape")
     assert viewer.text("#detail") == "10.00 s (100.0%) all"
 
@@ -115,7 +119,9 @@ def test_users_text_stays_text(viewer, tmp_path):
 
 
 def test_an_empty_profile_says_why(viewer, folder, tmp_path):
-    assert "No sample matches" in viewer.open(f"{report_of(folder).as_uri()}#task=9").text("#message")
+    assert "No sample matches" in viewer.open(f"{report_of(folder).as_uri()}#task=9").text(
+        "#message"
+    )
     write_segment(tmp_path / "idle" / "profile", [sample("main", 10, role="driver")])
     assert "No task ran" in viewer.open(report_of(tmp_path / "idle" / "profile")).text("#message")
 
@@ -133,7 +139,10 @@ def test_it_works_inline_in_a_notebooks_frame(viewer, folder):
         ("com.shop.Orders.total", "user"),
         ("total (shop/orders.py:3)", "user"),
         ("org.apache.spark.shuffle.Writer.write", "spark"),
-        ("org.apache.spark.sql.catalyst.expressions.GeneratedClass$Stage1.processNext", "generated"),
+        (
+            "org.apache.spark.sql.catalyst.expressions.GeneratedClass$Stage1.processNext",
+            "generated",
+        ),
         ("java.util.HashMap.put", "jdk"),
         ("apply (pandas/core/frame.py:9)", "python"),
         ("G1CollectedHeap::collect()", "native"),

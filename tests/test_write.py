@@ -11,11 +11,11 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import ROOT, require
+from support.profiles import cli, sample, write_segment
 
 import sparkflame
 from sparkflame.renderers import folded as folded_renderer
-from support import ROOT, require
-from support.profiles import cli, sample, write_segment
 
 ODD = "<a & 'b'>\x01\"" + "&" * 200
 
@@ -55,7 +55,10 @@ def test_speedscopes_schema_accepts_the_export(folder):
     jsonschema.validate(document, json.loads(schema.read_text()))
     (profile,) = document["profiles"]
     assert (sum(profile["weights"]), profile["unit"]) == (130.5, "milliseconds")
-    assert [document["shared"]["frames"][n]["name"] for n in profile["samples"][1]] == ["run", "scan"]
+    assert [document["shared"]["frames"][n]["name"] for n in profile["samples"][1]] == [
+        "run",
+        "scan",
+    ]
 
 
 def test_svg_is_valid_whatever_the_names_and_its_widths_are_true(folder):
@@ -103,7 +106,11 @@ def test_a_failed_write_leaves_the_old_file_whole(folder, monkeypatch):
 
 
 FRAME = st.text("abc äß计<>&'\"()1", min_size=1, max_size=6).map(lambda name: f"f{name}".strip())
-STACKS = st.lists(st.tuples(st.lists(FRAME, min_size=2, max_size=4), st.integers(1, 10**9)), min_size=1, max_size=6)
+STACKS = st.lists(
+    st.tuples(st.lists(FRAME, min_size=2, max_size=4), st.integers(1, 10**9)),
+    min_size=1,
+    max_size=6,
+)
 
 
 def profile_of(folder, name, stacks):

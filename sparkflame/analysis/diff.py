@@ -47,7 +47,9 @@ def stable_name(frame: str) -> str:
 
 def _matched(profile: Profile) -> Profile:
     builder = ProfileBuilder()
-    builder.add_profile(replace(profile, stacks=[tuple(map(stable_name, s)) for s in profile.stacks]))
+    builder.add_profile(
+        replace(profile, stacks=[tuple(map(stable_name, s)) for s in profile.stacks])
+    )
     return replace(builder.build(), chosen_metric=profile.metric, shows_driver=profile.shows_driver)
 
 
@@ -107,7 +109,12 @@ def function_changes(before: Profile, after: Profile) -> list[FunctionChange]:
         )
     return sorted(
         rows,
-        key=lambda row: (not row.significant, -abs(row.self_change), -abs(row.total_change), row.function),
+        key=lambda row: (
+            not row.significant,
+            -abs(row.self_change),
+            -abs(row.total_change),
+            row.function,
+        ),
     )
 
 
@@ -120,7 +127,11 @@ def _status(before: float, after: float, change: float) -> str:
 def regression(rows: list[FunctionChange], before: float, after: float, share: float) -> str | None:
     """What grew by more than that share of the earlier total: the whole, or one function."""
     if after - before > share * before:
-        return f"the total grew by {(after - before) / before:.1%}" if before else "the total grew from nothing"
+        return (
+            f"the total grew by {(after - before) / before:.1%}"
+            if before
+            else "the total grew from nothing"
+        )
     for row in rows:
         growth = max(row.self_share, row.total_share)
         if row.significant and growth > share:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import warnings
 from typing import Any
 
@@ -14,6 +15,8 @@ from sparkflame.errors import SparkflameError, SparkflameWarning
 
 class _Sparkflame(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        # A command builds millions of small objects and no cycles; collecting would only cost time.
+        gc.set_threshold(1_000_000)
         with warnings.catch_warnings():
             warnings.simplefilter("default", SparkflameWarning)
             warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")

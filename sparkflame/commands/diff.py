@@ -34,7 +34,9 @@ def _percentage(_context: object, _option: object, text: str | None) -> float | 
     type=click.Choice(["table", "json", "folded", "html"]),
     help="Default: by extension, else table.",
 )
-@click.option("-n", "--limit", type=click.IntRange(0), default=20, metavar="N", help="Table rows; 0 for all.")
+@click.option(
+    "-n", "--limit", type=click.IntRange(0), default=20, metavar="N", help="Table rows; 0 for all."
+)
 @click.option(
     "--fail-over",
     metavar="P%",
@@ -57,7 +59,9 @@ def diff(
     """Print what grew and what shrank."""
     from sparkflame.analysis.diff import comparable, function_changes, regression
 
-    by_extension = next((name for end, name in _EXTENSIONS.items() if output.endswith(end)), "table")
+    by_extension = next(
+        (name for end, name in _EXTENSIONS.items() if output.endswith(end)), "table"
+    )
     check = check_output(output)
     sides = [read([name], check, **options) for name in (before, after)]
     old, new = comparable(*(side.by(*by) if by else side for side in sides))

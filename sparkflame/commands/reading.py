@@ -65,7 +65,9 @@ _OPTIONS = [
     _label("--by", click.STRING, "Split by this label, such as stage or executor.", "LABEL"),
     click.option("--interval", metavar="TIME", help="What a bare count stands for, such as 10ms."),
     click.option(
-        "--unit", type=click.Choice(["ns", "us", "ms", "s"]), help="The unit of folded files' numbers."
+        "--unit",
+        type=click.Choice(["ns", "us", "ms", "s"]),
+        help="The unit of folded files' numbers.",
     ),
     click.option("--raw", is_flag=True, help="Keep other tools' frame names as they are."),
 ]

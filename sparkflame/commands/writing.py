@@ -24,7 +24,11 @@ def opened(output: str) -> AbstractContextManager[BinaryIO]:
 
 
 def read_and_write(
-    inputs: Sequence[str], output: str, format_name: str | None, by: list[str] | None, **options: Any
+    inputs: Sequence[str],
+    output: str,
+    format_name: str | None,
+    by: list[str] | None,
+    **options: Any,
 ) -> None:
     from sparkflame import renderers
 

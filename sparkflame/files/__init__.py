@@ -35,7 +35,9 @@ def file_system(path: str) -> FileSystem:
 def _in_spark() -> bool:
     """A running session's Hadoop can reach the stores that its cluster is set up for."""
     pyspark = sys.modules.get("pyspark")
-    return getattr(getattr(pyspark, "SparkContext", None), "_active_spark_context", None) is not None
+    return (
+        getattr(getattr(pyspark, "SparkContext", None), "_active_spark_context", None) is not None
+    )
 
 
 @contextmanager

@@ -71,7 +71,9 @@ class ObjectStore:
     def walk(self, path: str) -> list[File]:
         with _as_os_errors():
             found = self._system.find(self._inner(path), detail=True).items()
-        return sorted(File(self._outer(name), each["size"]) for name, each in found if name[-1] != "/")
+        return sorted(
+            File(self._outer(name), each["size"]) for name, each in found if name[-1] != "/"
+        )
 
     @contextmanager
     def open(self, path: str) -> Iterator[BinaryIO]:

@@ -64,7 +64,9 @@ class ProfileBuilder:
             return
         stacks, labels = self.stack_ids(other._stacks), self.label_ids(map(dict, other._labels))
         for batch in other._batches:
-            self.add_rows({**batch, "stack": stacks[batch["stack"]], "labels": labels[batch["labels"]]})
+            self.add_rows(
+                {**batch, "stack": stacks[batch["stack"]], "labels": labels[batch["labels"]]}
+            )
             self._untimed_rows += int((batch["end"] == 0).sum())
         # Many folded files repeat the same rows; windows of time never do.
         if self._untimed_rows > _ROWS_BEFORE_ADDING_UP:
@@ -104,7 +106,9 @@ class ProfileBuilder:
                 " (--unit ms), or count samples everywhere (--metric samples)"
             )
         label_sets = [dict(key) for key in self._labels]
-        return Profile(list(self._stacks), label_sets, self._columns(metrics or ["wall"]), self.coverage)
+        return Profile(
+            list(self._stacks), label_sets, self._columns(metrics or ["wall"]), self.coverage
+        )
 
     def finish(self, metric: str | None) -> Profile:
         """Builds from absorbed inputs, settling what their unnamed time is a measure of."""
@@ -129,8 +133,9 @@ class ProfileBuilder:
         )
         if lacking:
             self.coverage.notes.append(
-                f"{lacking} of {sum(self.metrics_of_inputs.values())} inputs have no {profile.metric}"
-                f" and add nothing to it; the metrics are {', '.join(profile.metrics)}"
+                f"{lacking} of {sum(self.metrics_of_inputs.values())} inputs have no"
+                f" {profile.metric} and add nothing to it;"
+                f" the metrics are {', '.join(profile.metrics)}"
             )
         return replace(profile, chosen_metric=metric)
 

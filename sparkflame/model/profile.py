@@ -188,7 +188,7 @@ class Profile:
         return records_frame(top_functions(self.filter(metric=metric))[:n], FunctionTime)
 
     def diff(self, after: Profile) -> pd.DataFrame:
-        """How each function changed from this profile to the later one, the largest change first."""
+        """How each function changed from this profile to the later one, the largest first."""
         from sparkflame.analysis.diff import FunctionChange, function_changes
         from sparkflame.renderers.tables import records_frame
 

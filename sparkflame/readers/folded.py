@@ -62,7 +62,9 @@ def read(lines: Iterator[str], sink: Sink) -> str:
                 pending_size = 0
         used += 1
     if len(unread) > used > 0:
-        raise Unreadable(f"is no profile: most lines are not stacks, the first being line {unread[0]}")
+        raise Unreadable(
+            f"is no profile: most lines are not stacks, the first being line {unread[0]}"
+        )
     _skip_all(unread, sink)
     if has_calls and first in pending and _could_be_title(first):
         sink.note(f"its first line, {first!r}, may be a title; it was counted as a stack")

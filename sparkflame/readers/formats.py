@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, Callable
 from sparkflame.model import ProfileBuilder
 from sparkflame.readers import folded, jfr, perf, thread_dump
 from sparkflame.readers.limits import PastLimit, Unreadable
-from sparkflame.readers.segment import DAMAGE, read_lines, read_records
+from sparkflame.readers.segment import DAMAGE, parse_lines, read_records
 from sparkflame.readers.sink import ReadOptions, Sink
 from sparkflame.readers.streams import Content
 
@@ -26,7 +26,10 @@ _NOT_READ = {
 
 
 def read_file(
-    stream: BinaryIO, name: str, options: ReadOptions, on_read: Callable[[int], None] = lambda _: None
+    stream: BinaryIO,
+    name: str,
+    options: ReadOptions,
+    on_read: Callable[[int], None] = lambda _: None,
 ) -> ProfileBuilder:
     sink = Sink(name, options)
     try:
@@ -47,10 +50,12 @@ def _read(content: Content, sink: Sink) -> str | None:
     if head.startswith(jfr.MAGIC):
         return jfr.read(content.bytes, sink)
     if _SEGMENT.match(head):
-        read_lines(content.whole().splitlines(), sink.name, sink.builder)
+        read_records(parse_lines(content.whole(), sink.name), sink.name, sink.builder)
         return None
     for magic, advice in _NOT_READ.items():
-        if head.startswith(magic) and (magic != b"<" or re.match(rb"(?i)<(!doctype|html|\?xml|svg)", head)):
+        if head.startswith(magic) and (
+            magic != b"<" or re.match(rb"(?i)<(!doctype|html|\?xml|svg)", head)
+        ):
             raise Unreadable(advice)
     if head[257:262] == b"ustar":
         raise Unreadable("is a tar archive; unpack it first")

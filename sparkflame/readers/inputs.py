@@ -58,7 +58,9 @@ def find_inputs(names: Sequence[str]) -> Inputs:
             inputs.folders[folder] = inputs.folders.get(folder, 0) + file.size
     for file in list(inputs.files):
         parent, _, base = file.path.rpartition("/")
-        if (base in _DERIVED and parent in inputs.folders) or folder_of(file.path) in inputs.folders:
+        if (base in _DERIVED and parent in inputs.folders) or folder_of(
+            file.path
+        ) in inputs.folders:
             del inputs.files[file]
     return inputs
 

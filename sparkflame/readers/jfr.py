@@ -40,7 +40,9 @@ def read(stream: BinaryIO, sink: Sink) -> str:
         is_whole = len(header) == HEADER.size and header.startswith(MAGIC)
         _, major, _, size, *_ = HEADER.unpack(header) if is_whole else (MAGIC, 2, 0, 0)
         if major != 2:
-            raise Unreadable(f"is JFR version {major}; sparkflame reads version 2 (JDK 11 and 8u262 on)")
+            raise Unreadable(
+                f"is JFR version {major}; sparkflame reads version 2 (JDK 11 and 8u262 on)"
+            )
         if size > MAX_WHOLE_FILE:
             raise PastLimit("has a JFR chunk of more than 1 GiB, which is the limit")
         data = header + stream.read(max(0, size - HEADER.size))
@@ -101,7 +103,9 @@ class _Reader:
         # async-profiler batches the wall samples of a thread that has not moved.
         sampled = settings.get("event", "")
         if name == _WALL or sampled == "wall" or ("wall" in settings and state != "STATE_DEFAULT"):
-            nanos = int(settings.get("wall", 0)) or (int(settings.get("interval", 0)) * (sampled == "wall"))
+            nanos = int(settings.get("wall", 0)) or (
+                int(settings.get("interval", 0)) * (sampled == "wall")
+            )
             return "wall", event.get("samples", 1) * (nanos / 1000 or _DEFAULT_MICROS["wall"])
         if sampled in ("", "cpu", "cpu-clock", "itimer", "ctimer"):
             return "cpu", int(settings["interval"]) / 1000 or _DEFAULT_MICROS["cpu"]
@@ -123,7 +127,9 @@ class _Reader:
         name = self._symbol(method["name"])
         owner = chunk.constant("java.lang.Class", method["type"])
         owner_name = self._symbol(owner["name"]) if owner else ""
-        kind = chunk.text((chunk.constant("jdk.types.FrameType", type_key) or {}).get("description"))
+        kind = chunk.text(
+            (chunk.constant("jdk.types.FrameType", type_key) or {}).get("description")
+        )
         # For native code async-profiler gives a library as the class, and no Java descriptor.
         if kind in _NATIVE_FRAMES and self._symbol(method["descriptor"]) in ("", "()L;", "(Lk;)L;"):
             return f"{name}_[k]" if kind == "Kernel" else name

@@ -31,7 +31,9 @@ class Chunk:
 
     def __init__(self, data: bytes) -> None:
         self._data = data
-        _, _, _, _, _, metadata, nanos, _, self._start_ticks, self._frequency, _ = HEADER.unpack_from(data)
+        _, _, _, _, _, metadata, nanos, _, self._start_ticks, self._frequency, _ = (
+            HEADER.unpack_from(data)
+        )
         self._start_micros = nanos / 1000
         self._position = metadata
         self.type_names: dict[int, str] = {}
@@ -80,7 +82,7 @@ class Chunk:
             shift += 7
             position += 1
         self._position = position + 1
-        return value | data[position] << shift
+        return int(value | data[position] << shift)
 
     def _count(self) -> range:
         count = self._number()
@@ -113,7 +115,9 @@ class Chunk:
         if name == "java.lang.String":
             return self._string()
         return {
-            field.name: [self._item(field) for _ in self._count()] if field.is_array else self._item(field)
+            field.name: [self._item(field) for _ in self._count()]
+            if field.is_array
+            else self._item(field)
             for field in self._fields[kind]
         }
 
@@ -135,9 +139,16 @@ class Chunk:
                 if described.name == "class":
                     kind = int(described.attributes["id"])
                     self.type_names[kind] = described.attributes["name"]
-                    fields = (each.attributes for each in described.children if each.name == "field")
+                    fields = (
+                        each.attributes for each in described.children if each.name == "field"
+                    )
                     self._fields[kind] = [
-                        _Field(each["name"], int(each["class"]), each.get("dimension") == "1", each.get("constantPool") == "true")
+                        _Field(
+                            each["name"],
+                            int(each["class"]),
+                            each.get("dimension") == "1",
+                            each.get("constantPool") == "true",
+                        )
                         for each in fields
                     ]
 

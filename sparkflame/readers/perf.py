@@ -49,7 +49,8 @@ def _names(symbol: str, library: str, raw: bool) -> tuple[str, ...]:
 
 
 def _samples(lines: Iterable[str], sink: Sink) -> Iterator[tuple[re.Match[str], list[str]]]:
-    header, frames = None, []
+    header = None
+    frames: list[str] = []
     for number, line in enumerate(lines, 1):
         if not line.strip() or line.startswith("#"):
             continue

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import json
 import struct
+import zlib
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
 from sparkflame.errors import SparkflameError
-from sparkflame.model import METRICS, Coverage, Labels, ProfileBuilder, Stack
+from sparkflame.model import METRICS, Coverage, Labels, ProfileBuilder
 from sparkflame.model.coverage import STATUSES
 from sparkflame.model.terms import FORMAT_VERSION, NUMERIC_LABELS, Column
-from sparkflame.readers.limits import PastLimit, Unreadable
-from sparkflame.readers.streams import Content
+from sparkflame.readers import limits
+from sparkflame.readers.stack_decoder import StackDecoder
 
 DAMAGE = (
     ValueError,
@@ -24,6 +26,7 @@ DAMAGE = (
     AttributeError,
     ArithmeticError,
     struct.error,
+    zlib.error,
     RecursionError,
 )
 
@@ -41,23 +44,57 @@ class Header(NamedTuple):
 
 def read_segment(stream: BinaryIO, name: str, builder: ProfileBuilder) -> Header:
     """Adds all of the segment's samples to the builder, or none."""
+    return read_records(parse_segment(stream, name), name, builder)
+
+
+def parse_segment(stream: BinaryIO, name: str) -> list[Any]:
+    """Its records. Most of this work releases the GIL."""
+    compressed = stream.read(limits.MAX_WHOLE_FILE)
+    allowed = max(limits.RATIO_HOLDS_FROM, limits.MAX_RATIO * len(compressed))
+    with _naming_damage(name):
+        # In one call: the gzip module takes the GIL back for every few kilobytes.
+        inflater = zlib.decompressobj(wbits=31)
+        text = inflater.decompress(compressed, min(allowed, limits.MAX_WHOLE_FILE))
+        if not inflater.eof:
+            raise ValueError(
+                "it is past the size limit" if inflater.unconsumed_tail else "it ends early"
+            )
+    return parse_lines(text, name)
+
+
+def parse_lines(text: bytes, name: str) -> list[Any]:
+    with _naming_damage(name):
+        records = []
+        for line in filter(None, text.split(b"\n")):
+            records.append(_parse(line))
+            # A newer format's other lines might not even parse.
+            _check_version(records[0], name)
+        return records
+
+
+@contextmanager
+def _naming_damage(name: str) -> Iterator[None]:
     try:
-        text = Content(stream, lambda _: None).whole()
-    except (Unreadable, PastLimit) as error:
-        raise DamagedSegment(f"{name} is cut or damaged (it {error})") from None
-    return read_lines(text.splitlines(), name, builder)
+        yield
+    except DAMAGE as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise DamagedSegment(f"{name} is cut or damaged ({cause})") from None
 
 
-def read_lines(lines: Iterable[bytes], name: str, builder: ProfileBuilder) -> Header:
-    return read_records(map(_parse, lines), name, builder)
+def _check_version(header: Any, name: str) -> None:
+    if header["format"] > FORMAT_VERSION:
+        raise SparkflameError(
+            f"{name} has format version {header['format']}, and this sparkflame reads"
+            f" up to {FORMAT_VERSION}; upgrade sparkflame to open it"
+        )
 
 
 def _parse(line: bytes) -> Any:
     """Columns of numbers are most of a profile; numpy reads them in a fraction of json's time."""
-    if not line.startswith(b'{"kind":"samples"') or b"." in line or b"e+" in line:
+    if not line.startswith(b'{"kind":"samples"') or b"." in line or b"+" in line:
         return json.loads(line)
     skeleton, *rest = line.split(b"[")
-    columns = []
+    columns: list[Column] = []
     for part in rest:
         numbers, _, after = part.partition(b"]")
         skeleton += b"%d%s" % (len(columns), after)
@@ -66,28 +103,30 @@ def _parse(line: bytes) -> Any:
 
 
 def _integers(text: bytes) -> Column:
-    if text.translate(None, b"0123456789,") or b",," in b"," + text + b"," != b",,":
+    characters = np.frombuffer(text, np.uint8)
+    is_comma = characters == ord(",")
+    is_empty_item = (
+        is_comma[:1].any() or is_comma[-1:].any() or (is_comma[1:] & is_comma[:-1]).any()
+    )
+    if is_empty_item or not (is_comma | (characters - ord("0") < 10)).all():
         raise ValueError("a column holds more than numbers")
+    # Windows, lines and counts are mostly single digits, which need no parsing.
+    if is_comma[1::2].all():
+        return characters[::2] - ord("0")
     return np.fromstring(text, np.int64, sep=",")
 
 
-def read_records(records: Iterable[Any], name: str, builder: ProfileBuilder) -> Header:
-    try:
-        by_kind: dict[str, Any] = {}
-        for record in records:
-            if record["kind"] == "sparkflame" and record["format"] > FORMAT_VERSION:
-                raise SparkflameError(
-                    f"{name} has format version {record['format']}, and this sparkflame reads"
-                    f" up to {FORMAT_VERSION}; upgrade sparkflame to open it"
-                )
-            by_kind[record["kind"]] = record
-        return _add(by_kind, builder)
-    except DAMAGE as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise DamagedSegment(f"{name} is cut or damaged ({cause})") from None
+def read_records(
+    records: list[Any], name: str, builder: ProfileBuilder, stacks: StackDecoder | None = None
+) -> Header:
+    """Segments that go into one builder are read faster if they share a decoder."""
+    with _naming_damage(name):
+        _check_version(records[0], name)
+        by_kind = {record["kind"]: record for record in records}
+        return _add(by_kind, builder, stacks or StackDecoder(builder))
 
 
-def _add(records: Mapping[str, Any], builder: ProfileBuilder) -> Header:
+def _add(records: Mapping[str, Any], builder: ProfileBuilder, stacks: StackDecoder) -> Header:
     head = records["sparkflame"]
     first, last = map(int, head["sequence"])
     header = Header(str(head["writer"]), first, last, bool(head.get("final")))
@@ -95,7 +134,7 @@ def _add(records: Mapping[str, Any], builder: ProfileBuilder) -> Header:
     label_sets = _label_sets(records["labels"], head.get("application"))
     window = _column(samples["window"])
     columns = {
-        "stack": builder.stack_ids(_stacks(records["stacks"]))[_column(samples["stack"])],
+        "stack": stacks.ids(records["stacks"])[_column(samples["stack"])],
         "labels": builder.label_ids(label_sets)[_column(samples["labels"])],
         "start": _column(records["windows"]["start"])[window],
         "end": _column(records["windows"]["end"])[window],
@@ -118,18 +157,6 @@ def _column(numbers: list[float] | Column, dtype: type = np.int64) -> Column:
     if len(column) and column.min() < 0:
         raise ValueError("a number is negative")
     return column
-
-
-def _stacks(record: Mapping[str, Any]) -> list[Stack]:
-    name_of = list(map(str, record["frames"])).__getitem__
-    stacks = []
-    stack: Stack = ()
-    for entry in record["stacks"]:
-        stack = stack[: entry[0]] + tuple(map(name_of, entry[1:]))
-        if not stack:
-            raise ValueError("a stack is empty")
-        stacks.append(stack)
-    return stacks
 
 
 def _label_sets(record: Mapping[str, Any], application: str | None) -> list[Labels]:

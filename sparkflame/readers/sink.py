@@ -20,7 +20,9 @@ LabelPairs = tuple[tuple[str, "str | int"], ...]
 
 _WINDOW = 10_000_000
 _USUAL_INTERVAL = 20_000
-_TASK_THREAD = re.compile(r"(Executor task launch worker) for task \S+ in stage (\d+)\S* \(TID (\d+)\)")
+_TASK_THREAD = re.compile(
+    r"(Executor task launch worker) for task \S+ in stage (\d+)\S* \(TID (\d+)\)"
+)
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,9 @@ class Sink:
             self.add(stack, BARE, number, number, labels)
         else:
             micros = number * self.options.unit
-            self.add(stack, TIME, micros, micros / (self.options.interval or _USUAL_INTERVAL), labels)
+            self.add(
+                stack, TIME, micros, micros / (self.options.interval or _USUAL_INTERVAL), labels
+            )
 
     def skip(self, line_number: int) -> None:
         self._skipped += 1

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from typing import Callable, NamedTuple
+from typing import Any, Callable, NamedTuple
 
 from sparkflame import files
 from sparkflame.errors import SparkflameError
 from sparkflame.model import Coverage, ProfileBuilder
-from sparkflame.readers.segment import DamagedSegment, Header, read_segment
+from sparkflame.readers.segment import DamagedSegment, Header, parse_segment, read_records
+from sparkflame.readers.stack_decoder import StackDecoder
 
 _SEGMENT = re.compile(r"(.*)/segments/[^/.][^/]*\.jsonl[^/]*")
 _PLACE = re.compile(r"(.+)-(\d+)-(\d+)\.jsonl\.gz")
 _LISTINGS = 5
+_READ_AHEAD = 2
 
 
 class _Place(NamedTuple):
@@ -22,6 +26,10 @@ class _Place(NamedTuple):
     writer: str
     first: int
     last: int
+
+    def lies_within(self, other: _Place) -> bool:
+        is_inside = other.first <= self.first and self.last <= other.last
+        return self != other and self.writer == other.writer and is_inside
 
 
 def folder_of(path: str) -> str | None:
@@ -55,36 +63,53 @@ def _in_order(folder: str) -> list[tuple[_Place, files.File]]:
     return sorted(placed, key=lambda each: (each[0].writer, each[0].first, -each[0].last))
 
 
-def current_segments(folder: str) -> list[str]:
-    """The segments that no other replaces."""
+def _current(placed: list[tuple[_Place, files.File]]) -> list[tuple[_Place, files.File]]:
+    """Those that no other replaces."""
     covered: dict[str, int] = {}
     current = []
-    with files.reading(folder):
-        for place, file in _in_order(folder):
-            if place.last > covered.get(place.writer, -1):
-                covered[place.writer] = place.last
-                current.append(file.path)
+    for place, file in placed:
+        if place.last > covered.get(place.writer, -1):
+            covered[place.writer] = place.last
+            current.append((place, file))
     return current
+
+
+def current_segments(folder: str) -> list[str]:
+    with files.reading(folder):
+        return [file.path for _, file in _current(_in_order(folder))]
 
 
 def _read_segments(folder: str, builder: ProfileBuilder, on_read: Callable[[int], None]) -> None:
     system = files.file_system(folder)
+
+    def parse(path: str) -> list[Any]:
+        with system.open(path) as stream:
+            return parse_segment(stream, path)
+
+    placed = _in_order(folder)
+    waiting = deque(_current(placed))
+    stacks = StackDecoder(builder)
     headers, damaged = [], []
-    covered: dict[str, int] = {}
-    for place, file in _in_order(folder):
-        # Those that a damaged segment should have replaced are read in its stead.
-        if place.last > covered.get(place.writer, -1):
+    with ThreadPoolExecutor(_READ_AHEAD) as pool:
+        parsing: deque[tuple[_Place, files.File, Future[list[Any]]]] = deque()
+        while waiting or parsing:
+            while waiting and len(parsing) <= _READ_AHEAD:
+                place, file = waiting.popleft()
+                parsing.append((place, file, pool.submit(parse, file.path)))
+            place, file, records = parsing.popleft()
             try:
-                with system.open(file.path) as stream:
-                    headers.append(read_segment(stream, file.path, builder))
-                covered[place.writer] = place.last
+                headers.append(read_records(records.result(), file.path, builder, stacks))
             except DamagedSegment as damage:
                 damaged.append(str(damage))
-        on_read(file.size)
-    note_gaps(folder, headers, damaged, builder)
+                # Any that it should have replaced are read in its stead.
+                waiting += _current([each for each in placed if each[0].lies_within(place)])
+            on_read(file.size)
+    note_gaps(folder, sorted(headers), damaged, builder)
 
 
-def note_gaps(folder: str, headers: list[Header], damaged: list[str], builder: ProfileBuilder) -> None:
+def note_gaps(
+    folder: str, headers: list[Header], damaged: list[str], builder: ProfileBuilder
+) -> None:
     """Says which segments are damaged or absent. Each writer's headers come in order."""
     if damaged and not headers:
         raise SparkflameError(f"{folder} has no readable segment: {damaged[0]}")
@@ -93,7 +118,9 @@ def note_gaps(folder: str, headers: list[Header], damaged: list[str], builder: P
         own = [header for header in headers if header.writer == writer]
         absent = own[-1].last - sum(header.last - header.first + 1 for header in own)
         if absent > len(damaged):
-            notes.append(f"{folder} lacks {absent} of its {own[-1].last} segments (expired, or deleted)")
+            notes.append(
+                f"{folder} lacks {absent} of its {own[-1].last} segments (expired, or deleted)"
+            )
         if not own[-1].final:
             notes.append(f"{folder} is not finished: its job is still running, or was killed")
     builder.coverage.add(Coverage(notes=notes))

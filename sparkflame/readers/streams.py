@@ -45,9 +45,9 @@ class _Source(io.RawIOBase):
         self._stream = stream
         self._on_read = on_read
         self.count = 0
-        self.head = self._unread = self._read(HEAD)
+        self.head = self._unread = self.read_on(HEAD)
 
-    def _read(self, size: int) -> bytes:
+    def read_on(self, size: int) -> bytes:
         data: bytes = self._stream.read(size)
         self.count += len(data)
         self._on_read(len(data))
@@ -57,7 +57,7 @@ class _Source(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._unread[: len(buffer)] or self._read(len(buffer))
+        data = self._unread[: len(buffer)] or self.read_on(len(buffer))
         self._unread = self._unread[len(data) :]
         buffer[: len(data)] = data
         return len(data)
@@ -68,9 +68,9 @@ class _Decompressed(_Source):
         self._compressed = compressed
         super().__init__(decompress(io.BufferedReader(compressed, HEAD)), self._check)
 
-    def _read(self, size: int) -> bytes:
+    def read_on(self, size: int) -> bytes:
         try:
-            return super()._read(size)
+            return super().read_on(size)
         except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
             raise Unreadable(f"is a cut or damaged archive ({error})") from None
 
@@ -91,14 +91,16 @@ class Content:
             if source.head.startswith(magic):
                 source = _Decompressed(source, decompress)
                 break
+        self._source = source
         self.head = source.head
         self.bytes = io.BufferedReader(source, _BUFFER)
 
     def whole(self) -> bytes:
-        parts = []
-        while part := self.bytes.read(_BUFFER):
+        parts = [self.head]
+        # Straight from the source, since every layer of buffering is another copy.
+        while part := self._source.read_on(4 * _BUFFER):
             parts.append(part)
-            if len(parts) * _BUFFER > limits.MAX_WHOLE_FILE:
+            if self._source.count > limits.MAX_WHOLE_FILE:
                 raise PastLimit("holds more than 1 GiB, which is the limit for its format")
         return b"".join(parts)
 

@@ -24,7 +24,9 @@ _EXPECTED = "thread with a stack"
 
 
 def begins_with(line: str) -> bool:
-    return "Full thread dump" in line or ('"' in line and " nid=" in line and bool(_THREAD.search(line[:2000])))
+    return "Full thread dump" in line or (
+        '"' in line and " nid=" in line and bool(_THREAD.search(line[:2000]))
+    )
 
 
 def _add(sink: Sink, thread: str, state: str, frames: list[str], time: float = 0) -> None:

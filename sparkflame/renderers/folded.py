@@ -22,7 +22,9 @@ def write_pair(before: Profile, after: Profile, out: BinaryIO) -> None:
     old, new = dict(rounded_totals(before)), dict(rounded_totals(after))
     clean = cache(clean_frame)
     for stack in sorted(old.keys() | new.keys()):
-        out.write(f"{';'.join(map(clean, stack))} {old.get(stack, 0)} {new.get(stack, 0)}\n".encode())
+        out.write(
+            f"{';'.join(map(clean, stack))} {old.get(stack, 0)} {new.get(stack, 0)}\n".encode()
+        )
 
 
 def clean_frame(frame: str) -> str:

@@ -26,7 +26,9 @@ _COLOURS = {
 }
 
 
-def _boxes(stacks: list[tuple[Stack, float]], least: float) -> Iterator[tuple[str, int, float, float]]:
+def _boxes(
+    stacks: list[tuple[Stack, float]], least: float
+) -> Iterator[tuple[str, int, float, float]]:
     """Each frame's name, depth, start and value."""
     pending = [(0, 0.0, stacks)]
     while pending:

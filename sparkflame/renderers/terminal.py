@@ -43,7 +43,9 @@ def function_table(rows: Sequence[FunctionTime], unit: str) -> str:
     )
 
 
-def change_table(before: Profile, after: Profile, rows: Sequence[FunctionChange], limit: int) -> str:
+def change_table(
+    before: Profile, after: Profile, rows: Sequence[FunctionChange], limit: int
+) -> str:
     unit = before.unit
 
     def cells(change: float, share: float) -> list[str]:
@@ -62,11 +64,12 @@ def change_table(before: Profile, after: Profile, rows: Sequence[FunctionChange]
     count = sum(row.significant for row in rows)
     verdict = f"{count} significant change{'s' * (count > 1)}" if count else "no significant change"
     growth = f" ({after.total / before.total - 1:+.1%})" if before.total else ""
+    totals = f"{amount(before.total, unit)} -> {amount(after.total, unit)}{growth}"
     return "\n".join(
         [
-            f"{before.metric}: {amount(before.total, unit)} -> {amount(after.total, unit)}{growth}; {verdict}",
+            f"{before.metric}: {totals}; {verdict}",
             table(["self", "self%", "total", "total%", "change", "function"], lines),
-            "Percentages are of the earlier total. ~ marks a change within sampling noise, or under 1%.",
+            "Percentages are of the earlier total. ~ is within sampling noise, or under 1%.",
         ]
     )
 

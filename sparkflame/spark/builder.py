@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from pyspark import SparkConf, SparkContext
 
-from sparkflame.errors import warn
+from sparkflame.errors import first_line, warn
 from sparkflame.jar import PLUGIN_CLASS, jar_path
 from sparkflame.spark.arguments import appended, with_jar
 from sparkflame.spark.settings import PREFIX, as_text
@@ -55,7 +55,7 @@ def _add_plugin(options: dict[str, Any]) -> None:
     except Exception as error:
         # Naming a class that Spark cannot load would kill the context.
         warn(
-            f"this JVM cannot load the plugin ({str(error).splitlines()[0]}), so the session"
+            f"this JVM cannot load the plugin ({first_line(error)}), so the session"
             " starts without it; `sparkflame.profile(spark)` still works"
         )
         return

@@ -12,7 +12,7 @@ from sparkflame.errors import SparkflameError, warn
 from sparkflame.jar import jar_path
 from sparkflame.model import Profile, ProfileBuilder
 from sparkflame.readers.segment import read_segment
-
+from sparkflame.spark.unattended import stop_unattended
 
 _RECORDING = "io.sparkflame.session.Recording"
 
@@ -42,17 +42,26 @@ class ClassicCluster:
         self._hadoop = context._jsc.hadoopConfiguration()
         loader = _class_loader(context._gateway)
         self._recording = loader.loadClass(_RECORDING).newInstance()
-        self._recording.start(context._jsc.sc(), settings)
+        try:
+            self._recording.start(context._jsc.sc(), settings)
+            self.settings = self._settings_in_force(settings)
+        except BaseException:
+            # After Ctrl-C the JVM still completes the start, and nobody else would stop it.
+            stop_unattended(self.stop)
+            raise
+
+    def _settings_in_force(self, settings: dict[str, str]) -> dict[str, str]:
         in_force = self._recording.settings()
-        self.settings: dict[str, str] = dict(get_field(in_force, "effective"))
+        effective = dict(get_field(in_force, "effective"))
         problems = list(get_field(in_force, "problems"))
         for problem in problems:
             warn(problem)
         for key, value in settings.items():
-            if self.settings.get(key) != value and not any(f".{key}" in each for each in problems):
+            if effective.get(key) != value and not any(f".{key}" in each for each in problems):
                 warn(
                     f"{key}={value} is ignored: this session is already sampled with other settings"
                 )
+        return effective
 
     def stop(self) -> Profile:
         builder = ProfileBuilder()

@@ -55,7 +55,7 @@ class ConnectCluster:
         is_complete = self._await_mark()
         server = ProfileBuilder()
         if self._segments():
-            read_folder(self._folder, server)
+            read_folder(files.file_system(self._folder).canonical(self._folder), server)
         whole = server.build()
         builder = ProfileBuilder()
         builder.add_profile(whole.filter(tags=f"sparkflame-{self._id}"))

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import os
-import threading
 import weakref
 from contextlib import suppress
 from typing import Any, Protocol
 
-from sparkflame.errors import SparkflameError, warn
+from sparkflame.errors import SparkflameError, first_line, warn
 from sparkflame.model import Profile
 from sparkflame.renderers.folder import write_folder
 from sparkflame.spark.script import ScriptSampler
 from sparkflame.spark.settings import as_text
+from sparkflame.spark.unattended import stop_unattended
 
 
 class _Cluster(Protocol):
@@ -74,8 +74,12 @@ class Recording:
             from sparkflame.spark.classic import ClassicCluster
 
             cluster = ClassicCluster(self._spark, self._settings)
-        script = ScriptSampler(cluster.application, cluster.settings)
-        forgotten = weakref.finalize(self, _stop_forgotten, cluster, script)
+        try:
+            script = ScriptSampler(cluster.application, cluster.settings)
+        except BaseException:
+            stop_unattended(cluster.stop)
+            raise
+        forgotten = weakref.finalize(self, stop_unattended, script.stop, cluster.stop)
         forgotten.atexit = False
         self._running, self._profile = (cluster, script, forgotten), None
         return self
@@ -84,9 +88,9 @@ class Recording:
         if not self._running:
             return self.profile
         (cluster, script, forgotten), self._running = self._running, None
-        forgotten.detach()
         # Should the cluster fail to answer, the script's own samples are still kept.
         self._profile = script.stop()
+        forgotten.detach()
         self._profile = cluster.stop() + self._profile
         if self._output is not None:
             try:
@@ -108,22 +112,12 @@ class Recording:
         except Exception as error:
             # Nothing of the profiler's may fail the block, or hide its own exception.
             with suppress(Warning):
-                warn(f"the recording is incomplete: {str(error).splitlines()[0]}")
+                warn(f"the recording is incomplete: {first_line(error)}")
 
     def _repr_html_(self) -> str | None:
-        return self._profile and self._profile._repr_html_()
+        return None if self._profile is None else self._profile._repr_html_()
 
     def __repr__(self) -> str:
         if self._profile is not None:
             return f"Recording, stopped. {self._profile!r}"
         return f"Recording, {'running' if self._running else 'not started'}"
-
-
-def _stop_forgotten(cluster: _Cluster, script: ScriptSampler) -> None:
-    def stop() -> None:
-        with suppress(Exception):
-            script.stop()
-            cluster.stop()
-
-    # The garbage collector may call this anywhere, in the middle of a py4j call too.
-    threading.Thread(target=stop, name="sparkflame-stop", daemon=True).start()

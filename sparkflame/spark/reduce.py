@@ -64,7 +64,9 @@ def read_on_cluster(
             whole = parts.treeReduce(_merge)
         except Exception as error:
             causes = re.findall(r"(?m)^\s*:? ?([\w.]+(?:Error|Exception): .*)", str(error))
-            raise SparkflameError(f"the cluster could not read the inputs: {(causes or [error])[-1]}") from error
+            raise SparkflameError(
+                f"the cluster could not read the inputs: {(causes or [error])[-1]}"
+            ) from error
         _finish(whole, folders, builder)
     return replace(
         inputs,

@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from typing import IO
 
+from sparkflame.errors import warn
 from sparkflame.jar import PLUGIN_CLASS, jar_path
 from sparkflame.spark.arguments import SubmitArguments, appended, conf_folder, with_jar
 from sparkflame.spark.installation import find_spark_submit
@@ -27,12 +28,29 @@ def submit(
         *("--jars", with_jar(parsed.setting("spark.jars", "--jars"), jar_path())),
         *("--conf", f"spark.plugins={appended(parsed.setting('spark.plugins'), PLUGIN_CLASS)}"),
     ]
+    if _driver_would_lack_jar(parsed):
+        warn(
+            "in this cluster mode the driver cannot reach a jar on this machine, so the job runs"
+            " unprofiled; put sparkflame.jar where the cluster can read it, and name it in --jars"
+        )
+        return _run([str(spark_submit), *arguments], environment, log)
     with tempfile.TemporaryDirectory(prefix="sparkflame-") as channel:
         if _has_script_to_sample(parsed):
             added += ["--conf", f"spark.sparkflame.internal.script={channel}"]
             _hook_script(environment, parsed, channel)
         command = [str(spark_submit), *parsed.options, *(added if parsed.application else [])]
         return _run([*command, *parsed.application], environment, log)
+
+
+def _driver_would_lack_jar(parsed: SubmitArguments) -> bool:
+    """Only YARN, and Kubernetes with an upload path, take local jars to a remote driver."""
+    jars = parsed.setting("spark.jars", "--jars")
+    return (
+        parsed.setting("spark.submit.deployMode", "--deploy-mode") == "cluster"
+        and parsed.setting("spark.master", "--master").startswith(("spark:", "k8s:"))
+        and not parsed.setting("spark.kubernetes.file.upload.path")
+        and with_jar(jars, jar_path()) != jars
+    )
 
 
 def _has_script_to_sample(parsed: SubmitArguments) -> bool:

@@ -78,7 +78,10 @@ export function showFunctions(profile, selection, { kinds, matches, sort = "self
       .sort((one, other) => other[1] - one[1])
       .slice(0, LINES_SHOWN)
       .map(([line, value]) => `line ${line} (${percent(value, present.self[frame])})`);
-    const cells = [element("td", {}, name), element("td", { className: "lines" }, lines.join(", "))];
+    const cells = [
+      element("td", {}, name),
+      element("td", { className: "lines" }, lines.join(", ")),
+    ];
     return element("tr", {}, ...figures(sums.self[frame]), ...figures(sums.total[frame]), ...cells);
   });
   const headings = [

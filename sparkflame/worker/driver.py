@@ -56,6 +56,8 @@ def listen(listener: Listener, interval: float, budget: float) -> Callable[[], N
         started = _Driver(interval, budget)
         started.start()
         _samplers[key] = started
+        # Python drops its handlers as it exits, and macOS's timer would then kill the process.
+        atexit.register(started.retire)
     sampler = _samplers[key]
     sampler.report(last=False)
     sampler.listeners.append(listener)
@@ -66,6 +68,7 @@ def listen(listener: Listener, interval: float, budget: float) -> Callable[[], N
                 sampler.report(last=False)
             sampler.listeners.remove(listener)
             if not sampler.listeners:
+                atexit.unregister(sampler.retire)
                 _samplers.pop(key).stop()
 
     return stop_listening

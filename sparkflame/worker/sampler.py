@@ -71,6 +71,8 @@ class Sampler:
         self._handler = unless_traced(self._on_signal)
         self._armed = False
         self._was_behind = False
+        self._has_wakeup_file = False
+        self._set_wakeup_fd: Any = None
         self._is_stopping = False
         self._stopping = threading.Lock()
         self._stopped = threading.Lock()
@@ -90,6 +92,7 @@ class Sampler:
             if current == signal.SIG_DFL or type(current).__name__ == type(self._handler).__name__:
                 signal.signal(self._timer.signal_number, self._handler)
                 signal.siginterrupt(self._timer.signal_number, False)
+        self._give_way_to_event_loops()
         self.arm()
         self._stopping.acquire()
         self._stopped.acquire()
@@ -102,6 +105,28 @@ class Sampler:
             _thread.stack_size(stack_size)
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
+    def _give_way_to_event_loops(self) -> None:
+        """Every signal writes a byte to the wakeup file, and ours would crowd out the job's."""
+        if not self._owns_signal():
+            return
+        original = self._set_wakeup_fd = signal.set_wakeup_fd
+
+        def set_wakeup_fd(file: int, **options: Any) -> int:
+            previous = original(file, **options)
+            self._has_wakeup_file = file != -1
+            if self._has_wakeup_file:
+                self._disarm()
+            else:
+                self.arm()
+            return previous
+
+        # There is no way to read it but to set it.
+        current = original(-1)
+        self._has_wakeup_file = current != -1
+        if self._has_wakeup_file:
+            original(current)
+        signal.set_wakeup_fd = set_wakeup_fd
+
     def retire(self) -> None:
         """Ends the sampling for good, from any thread and without waiting."""
         self._is_stopping = True
@@ -112,6 +137,8 @@ class Sampler:
         self.retire()
         self._stopping.release()
         ended = self._stopped.acquire(timeout=2)
+        if self._set_wakeup_fd is not None:
+            signal.set_wakeup_fd = self._set_wakeup_fd
         if self._timer is not None:
             if self._owns_signal():
                 self._timer.close()
@@ -125,7 +152,7 @@ class Sampler:
 
     def arm(self) -> None:
         """Starts the signal, unless the job has taken it."""
-        if not (self._armed or self._is_stopping) and self._owns_signal():
+        if not (self._armed or self._is_stopping or self._has_wakeup_file) and self._owns_signal():
             self._armed = True
             self.set_tick(self.tick)
 
@@ -205,7 +232,7 @@ class Sampler:
         # A frame that is held while the GIL is away would keep the job's variables alive.
         del frame, frames
         # A process's timer also counts other threads, and could then wake this one.
-        is_shared = bool(helpers) and not (self._timer and self._timer.is_per_thread)
+        is_shared = has_company and not (self._timer and self._timer.is_per_thread)
         if is_shared or not self._owns_signal():
             self._disarm()
         # After a wait for the GIL, this is where it was given up and not where the time went.

@@ -157,6 +157,12 @@ def objects_die_on_time():
 def event_loop():
     async def work():
         asyncio.get_running_loop().add_signal_handler(signal.SIGUSR2, print)
+        # Long enough for a profiler's signals to fill the loop's wakeup socket.
+        burn(2)
+        handled = asyncio.Event()
+        asyncio.get_running_loop().add_signal_handler(signal.SIGUSR2, handled.set)
+        os.kill(os.getpid(), signal.SIGUSR2)
+        await asyncio.wait_for(handled.wait(), 10)
         for _ in range(50):
             burn(0.005)
             await asyncio.sleep(0.001)

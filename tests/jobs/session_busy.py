@@ -62,7 +62,7 @@ print(
 )
 
 with sparkflame.profile(context) as crowded:
-    job, results = occupy(25)
+    job, results = occupy(30)
 stopped_while_busy = job.is_alive()
 await_true(lambda: not any(map(sampling, executors())))
 stopped_alone = job.is_alive()

@@ -60,11 +60,14 @@ class Viewer:
         self.page.mouse.up()
 
     def state(self, key):
-        return self.page.evaluate("key => new URLSearchParams(location.hash.slice(1)).get(key)", key)
+        return self.page.evaluate(
+            "key => new URLSearchParams(location.hash.slice(1)).get(key)", key
+        )
 
     def back(self):
         self.page.evaluate(
-            "new Promise(done => { addEventListener('popstate', () => setTimeout(done)); history.back() })"
+            "new Promise(done => {"
+            " addEventListener('popstate', () => setTimeout(done)); history.back() })"
         )
 
 

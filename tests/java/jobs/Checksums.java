@@ -1,5 +1,7 @@
 package jobs;
 
+import java.io.IOException;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
 import scala.Tuple2;
@@ -16,7 +18,7 @@ public final class Checksums {
     return sum;
   }
 
-  public static void main(String[] arguments) {
+  public static void main(String[] arguments) throws IOException {
     try (JavaSparkContext context = new JavaSparkContext(new SparkConf().setAppName("checksums"))) {
       long groups =
           context
@@ -24,6 +26,8 @@ public final class Checksums {
               .mapToPair(line -> new Tuple2<>(line.length(), hotMethod(line)))
               .reduceByKey(Long::sum)
               .count();
+      // Jobs do this, and it closes the instance that the whole JVM shares.
+      new Path(arguments[0]).getFileSystem(context.hadoopConfiguration()).close();
       System.out.println("{\"groups\": " + groups + "}");
     }
   }

@@ -1,7 +1,5 @@
 package io.sparkflame.driver;
 
-import io.sparkflame.ui.Routes;
-import io.sparkflame.ui.Tab;
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
 import io.sparkflame.core.Threads;
@@ -17,6 +15,8 @@ import io.sparkflame.store.HadoopFolder;
 import io.sparkflame.store.Source;
 import io.sparkflame.store.Store;
 import io.sparkflame.store.Summary;
+import io.sparkflame.ui.Routes;
+import io.sparkflame.ui.Tab;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Collections;
@@ -71,7 +71,8 @@ final class Application implements Feed {
         HadoopFolder.opener(settings.output, applicationId, context.hadoopConfiguration());
     store = new Store(archive, source, opener, url -> context.conf().set(FOLDER_KEY, url), log);
     Feeds.register(context, this);
-    log.guard("add the tab to the Spark UI", () -> Tab.attach(context, new Routes(archive, source)));
+    log.guard(
+        "add the tab to the Spark UI", () -> Tab.attach(context, new Routes(archive, source)));
   }
 
   void finish() throws IOException, InterruptedException {

@@ -1,8 +1,8 @@
 package io.sparkflame.executor;
 
-import io.sparkflame.core.Threads;
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
+import io.sparkflame.core.Threads;
 import io.sparkflame.spark.Host;
 import io.sparkflame.wire.Message;
 import io.sparkflame.wire.Shipper;

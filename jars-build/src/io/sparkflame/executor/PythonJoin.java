@@ -24,6 +24,8 @@ final class PythonJoin {
   /** The root of Python work whose place in the JVM's stack was never sampled. */
   private static final Stack UNKNOWN_CALLER = new Stack("[Python worker]");
 
+  private static final long REACH_BACK = 500_000_000;
+
   /** All that is known about the workers in one slot. */
   private static final class Pool {
     /** The JVM's waits for them, by the stack up to the reader. */
@@ -76,9 +78,11 @@ final class PythonJoin {
       coverage.note("on Unix sockets, chained Python workers may sit under each other's operators");
     }
     long end = slice.last ? Long.MAX_VALUE : slice.to;
+    // A first report reaches back by its first sample's weight, to before the task began.
+    long start = slice.from - (slice.from == slice.task.start ? REACH_BACK : 0);
     for (TaskWorkers.Worker worker : slice.workers.workers.values()) {
       for (WorkerReport report : worker.reports) {
-        double share = report.shareWithin(slice.from, end);
+        double share = report.shareWithin(start, end);
         if (share > 0) {
           report.samples.forEach(sample -> addPython(pool(worker.slot), sample, share));
         }

@@ -50,6 +50,7 @@ final class TaskSampler {
   private volatile long threadId = Long.MAX_VALUE;
   private long cpuAtReport;
   private boolean reportIsOwed;
+  private boolean discovers = true;
   private volatile boolean stopped;
 
   TaskSampler(Settings settings, TaskTracker tracker, Consumer<Message> sink, Log log) {
@@ -104,13 +105,13 @@ final class TaskSampler {
     }
   }
 
-  private synchronized void step() throws ReflectiveOperationException {
+  private synchronized void step() {
     boolean tickIsDue = ticker.nanosUntilDue() <= 0;
-    if (tickIsDue || !tracker.hasHooks()) {
-      tracker.discover();
+    if (discovers && (tickIsDue || !tracker.hasHooks())) {
+      discovers = log.guard("read the executor's tasks", tracker::discover);
     }
     if (tickIsDue) {
-      ticker.tick(tracker.tasks());
+      log.guard("take a sample", () -> ticker.tick(tracker.tasks()));
     }
     long now = System.nanoTime();
     Window current = Window.around(System.currentTimeMillis(), settings.windowMillis);

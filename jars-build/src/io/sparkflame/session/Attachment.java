@@ -110,10 +110,16 @@ final class Attachment implements Feed {
 
   /** Picks up executors that join, and those that were busy. */
   private void watch() {
+    long nextTry = System.nanoTime();
     try {
       while (!ending.await(WATCH_MILLIS, TimeUnit.MILLISECONDS) && !context.isStopped()) {
+        offer(driverThreads.take());
+        if (System.nanoTime() - nextTry < 0 && seen.containsAll(courier.executors().keySet())) {
+          continue;
+        }
         Set<String> before = new TreeSet<>(started);
         startNewcomers();
+        nextTry = System.nanoTime() + (started.containsAll(seen) ? 0 : 2 * PATIENCE);
         List<String> late = new ArrayList<>(started);
         late.removeAll(before);
         if (!late.isEmpty()) {
@@ -125,6 +131,12 @@ final class Attachment implements Feed {
     } catch (Exception failure) {
       if (ending.getCount() > 0 && !context.isStopped()) {
         note("could not pick up new executors (" + Log.describe(failure) + ")");
+      }
+    } finally {
+      // With nobody to take its samples, it would only fill the heap.
+      driverThreads.stop();
+      if (context.isStopped()) {
+        Feeds.unregister(context);
       }
     }
   }
@@ -140,6 +152,7 @@ final class Attachment implements Feed {
   private void send(Errand.Kind kind, Set<String> executors, Set<String> answered)
       throws Exception {
     long deadline = System.nanoTime() + PATIENCE;
+    long pause = WATCH_MILLIS;
     while (deadline - System.nanoTime() > 0) {
       Map<String, String> hosts = courier.executors();
       hosts.keySet().retainAll(executors);
@@ -153,6 +166,11 @@ final class Attachment implements Feed {
       answered.addAll(answering);
       if (kind != Errand.Kind.START) {
         acknowledge(answering, errand.round);
+      }
+      if (answering.isEmpty()) {
+        // Each try is a job in the user's UI and event log.
+        TimeUnit.NANOSECONDS.sleep(Math.min(pause * 1_000_000, deadline - System.nanoTime()));
+        pause *= 2;
       }
       answering.clear();
       offer(answers.table);

@@ -20,7 +20,8 @@ public final class Recording {
   private Source source;
 
   /** Uses the plugin if it runs, and otherwise attaches with these settings. */
-  public void start(SparkContext running, Map<String, String> overrides) throws Exception {
+  public synchronized void start(SparkContext running, Map<String, String> overrides)
+      throws Exception {
     context = running;
     synchronized (Feeds.class) {
       feed = Feeds.of(context);
@@ -39,12 +40,13 @@ public final class Recording {
   }
 
   /** The block's profile, as the bytes of one segment. */
-  public byte[] stop() throws Exception {
+  public synchronized byte[] stop() throws Exception {
     tap.endBefore(context.isStopped() ? Integer.MAX_VALUE : nextStage());
     Coverage reached;
     synchronized (Feeds.class) {
       try {
         TaskEnds.awaitDelivery(context);
+        tap.awaitTasks(context.isStopped() ? 0 : 3000);
         reached = feed.complete(tap);
       } finally {
         context.removeSparkListener(tap);

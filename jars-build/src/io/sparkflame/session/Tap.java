@@ -12,9 +12,11 @@ import io.sparkflame.spark.TaskEnds;
 import java.util.HashSet;
 import java.util.Properties;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerStageSubmitted;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
+import org.apache.spark.scheduler.SparkListenerTaskStart;
 
 /**
  * Picks one block's samples from a feed. Stage ids only ever grow, so the stages that the block
@@ -34,6 +36,7 @@ public final class Tap extends SparkListener {
   private int endStage = Integer.MAX_VALUE;
   private boolean takesDriver = true;
   private long expectedMicros;
+  private int running;
 
   Tap(int firstStage) {
     this.firstStage = firstStage;
@@ -79,7 +82,28 @@ public final class Tap extends SparkListener {
   @Override
   public synchronized void onTaskEnd(SparkListenerTaskEnd event) {
     if (covers(event.stageId()) && !TaskEnds.isRepeat(event)) {
+      running--;
+      notifyAll();
       expectedMicros += TaskEnds.millis(event) * 1000;
+    }
+  }
+
+  @Override
+  public synchronized void onTaskStart(SparkListenerTaskStart event) {
+    running += covers(event.stageId()) ? 1 : 0;
+  }
+
+  /** After a failure or a cancellation, the block's other tasks take a moment to end. */
+  synchronized void awaitTasks(long millis) throws InterruptedException {
+    long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+    while (running > 0 && deadline - System.nanoTime() > 0) {
+      TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+    }
+    if (running > 0) {
+      table.coverage.note(
+          running
+              + " tasks were still running when the block ended; their last seconds may be"
+              + " missing");
     }
   }
 

@@ -1,8 +1,8 @@
 package io.sparkflame.store;
 
-import io.sparkflame.model.Coverage;
 import io.sparkflame.core.Settings;
 import io.sparkflame.model.Coarsener;
+import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Labels;
 import io.sparkflame.model.Row;
 import io.sparkflame.model.Stack;

@@ -17,7 +17,7 @@ import java.util.Set;
 final class Mirror {
   private static final String SEGMENTS = "segments/";
 
-  final Folder folder;
+  Folder folder;
 
   private final Source source;
   private final Set<String> written = new HashSet<>();

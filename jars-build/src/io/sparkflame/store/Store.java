@@ -69,6 +69,7 @@ public final class Store {
 
   private void run() throws InterruptedException {
     boolean last;
+    boolean failed = false;
     do {
       changes.acquire();
       changes.drainPermits();
@@ -82,9 +83,19 @@ public final class Store {
           onOpen.accept(mirror.folder.location());
           log.info("profiling to " + mirror.folder.location());
         }
+        if (failed) {
+          // The job may have closed the file system that Hadoop shares.
+          mirror.folder = opener.open();
+        }
         write(mirror, last);
+        failed = false;
         finishedAt = last ? mirror.folder.location() : null;
       } catch (IOException | RuntimeException | LinkageError failure) {
+        if (last && !failed) {
+          last = false;
+          update();
+        }
+        failed = true;
         log.warnOnce(
             "output",
             "cannot write to "

@@ -1,9 +1,9 @@
 package io.sparkflame.ui;
 
+import java.io.IOException;
 import javax.servlet.http.HttpServlet;
 import javax.servlet.http.HttpServletRequest;
 import javax.servlet.http.HttpServletResponse;
-import java.io.IOException;
 
 /** The routes, in the servlet API of Spark 3.5. */
 final class JavaxServlet extends HttpServlet {

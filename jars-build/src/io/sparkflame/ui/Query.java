@@ -82,7 +82,8 @@ final class Query {
         Arrays.stream(Label.values())
             .filter(each -> each.key.equals(name))
             .findFirst()
-            .orElseThrow(() -> new BadParameter(name, "expected metric, last, since, until or a label"));
+            .orElseThrow(
+                () -> new BadParameter(name, "expected metric, last, since, until or a label"));
     for (String choice : isText(label) ? new String[] {value} : value.split(",", -1)) {
       require(!choice.isEmpty(), name, "a value");
       require(!label.numeric || choice.matches("\\d+"), name, "whole numbers");
@@ -133,7 +134,8 @@ final class Query {
 
   Predicate<Row> rowsOf(Set<Window> windows) {
     Map<Labels, Boolean> verdicts = new HashMap<>();
-    return row -> windows.contains(row.window) && verdicts.computeIfAbsent(row.labels, this::matches);
+    return row ->
+        windows.contains(row.window) && verdicts.computeIfAbsent(row.labels, this::matches);
   }
 
   private boolean matches(Labels labels) {

@@ -58,7 +58,8 @@ public final class Routes {
           folded(new Query(parameters, source.settings.metrics), response);
           break;
         default:
-          send(response, 404, "text/plain", "the routes are api/windows, api/folded, api/segment\n");
+          send(
+              response, 404, "text/plain", "the routes are api/windows, api/folded, api/segment\n");
       }
     } catch (Query.BadParameter bad) {
       send(response, 400, "text/plain", bad.getMessage() + "\n");
@@ -77,14 +78,19 @@ public final class Routes {
     Predicate<Row> chosen = query.rowsOf(query.windows(segments, Integer.MAX_VALUE));
     Writer out = text(response, 200, "text/plain");
     Folded.write(
-        segments, chosen.and(row -> query.namesRole() || !row.labels.isDriver()), query.metric, out);
+        segments,
+        chosen.and(row -> query.namesRole() || !row.labels.isDriver()),
+        query.metric,
+        out);
     out.flush();
   }
 
   private void windows(Query query, Response response) throws IOException {
     List<Segment> segments = archive.segments();
     Map<Window, List<Row>> rows = new TreeMap<>();
-    query.windows(segments, source.settings.history).forEach(each -> rows.put(each, new ArrayList<>()));
+    query
+        .windows(segments, source.settings.history)
+        .forEach(each -> rows.put(each, new ArrayList<>()));
     Predicate<Row> chosen = query.rowsOf(rows.keySet());
     for (Segment segment : segments) {
       segment.rows.stream().filter(chosen).forEach(row -> rows.get(row.window).add(row));

@@ -27,7 +27,8 @@ public final class Tab extends SparkUITab {
             .orElseThrow(NoSuchMethodException::new);
     // Spark 4 ships both APIs, so only this parameter tells which one its server speaks.
     boolean isJakarta = attach.getParameterTypes()[1].getName().startsWith("jakarta.");
-    attach.invoke(ui, "/" + PREFIX, isJakarta ? JakartaServlet.of(routes) : JavaxServlet.of(routes), "/*");
+    attach.invoke(
+        ui, "/" + PREFIX, isJakarta ? JakartaServlet.of(routes) : JavaxServlet.of(routes), "/*");
     ui.attachTab(new Tab(ui));
   }
 }
