@@ -6,6 +6,7 @@ import lzma
 
 import pyarrow
 import pytest
+from sparkflame.commands import progress
 from support.profiles import cli, sample, write_segment
 
 CLEAN = "main;größe lesen 3\nmain;work 2;inner 10\n"
@@ -138,3 +139,10 @@ def test_a_folder_passes_over_what_is_no_profile_and_says_so(tmp_path):
     assert result.stdout == "a 3\n"
     assert result.stderr.count("skipped a file") == result.stderr.count("README") == 1
     assert "named twice" in result.stderr
+
+
+def test_a_long_read_shows_progress_apart_from_the_result(merged, monkeypatch):
+    monkeypatch.setattr(progress, "_QUIET_SECONDS", 0)
+    result = merged(CLEAN * 100_000)
+    assert result.stderr.startswith("sparkflame: read 0 of 4 MB")
+    assert result.stdout == "main;größe lesen 300000\nmain;work 2;inner 1000000\n"

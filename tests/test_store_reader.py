@@ -5,6 +5,7 @@ import gzip
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import TESTS
 from support.profiles import cli, sample, write_segment
 
 import sparkflame
@@ -74,3 +75,10 @@ def test_any_damage_gives_a_result_or_a_message(tmp_path_factory, place, junk):
         assert str(path) in str(error)
     else:
         assert description.startswith("Profile of ")
+
+
+def test_a_profile_that_format_1_stored_opens_whole():
+    profile = sparkflame.load(TESTS / "stored" / "format-1")
+    assert (profile.total, profile.coverage.gaps()) == (3819, [])
+    assert profile.top(1).iloc[0].tolist()[:2] == ["nap (count.py:12)", 1942.091]
+    assert profile.filter(role="driver", thread="python script").total > 0

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from contextlib import AbstractContextManager
-from typing import BinaryIO, NamedTuple, Protocol
+import tempfile
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import BinaryIO, Callable, NamedTuple, Protocol
 
 
 class File(NamedTuple):
@@ -24,3 +26,12 @@ class FileSystem(Protocol):
     def open(self, path: str) -> AbstractContextManager[BinaryIO]: ...
 
     def replacing(self, path: str) -> AbstractContextManager[BinaryIO]: ...
+
+
+@contextmanager
+def staged(publish: Callable[[str], None]) -> Iterator[BinaryIO]:
+    """A local file whose name is passed on once it has been written whole."""
+    with tempfile.NamedTemporaryFile(prefix="sparkflame-") as local:
+        yield local  # type: ignore[misc]
+        local.flush()
+        publish(local.name)

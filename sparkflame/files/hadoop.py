@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -16,7 +16,7 @@ from pyspark import SparkContext
 from pyspark.java_gateway import launch_gateway
 
 from sparkflame.errors import SparkflameError
-from sparkflame.files.base import File
+from sparkflame.files.base import File, staged
 
 
 @cache
@@ -102,14 +102,10 @@ class HadoopFiles:
             with copy.open("rb") as stream:
                 yield stream
 
-    @contextmanager
-    def replacing(self, path: str) -> Iterator[BinaryIO]:
-        with tempfile.NamedTemporaryFile(prefix="sparkflame-") as local:
-            yield local  # type: ignore[misc]
-            local.flush()
-            with _as_os_errors():
-                self._publish(local.name, path)
+    def replacing(self, path: str) -> AbstractContextManager[BinaryIO]:
+        return staged(lambda local: self._publish(local, path))
 
+    @_as_os_errors()
     def _publish(self, local: str, path: str) -> None:
         system, target = self._resolve(path)
         partial = self._hadoop.Path(target.getParent(), f".{uuid.uuid4().hex}.tmp")

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import importlib.util
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, BinaryIO
 
 from sparkflame.errors import SparkflameError
-from sparkflame.files.base import File
+from sparkflame.files.base import File, staged
 
 EXTRAS = {
     **dict.fromkeys(["s3", "s3a", "s3n"], ("s3", "s3fs")),
@@ -80,11 +79,6 @@ class ObjectStore:
         with _as_os_errors(), self._system.open(self._inner(path), "rb") as stream:
             yield stream
 
-    @contextmanager
-    def replacing(self, path: str) -> Iterator[BinaryIO]:
+    def replacing(self, path: str) -> AbstractContextManager[BinaryIO]:
         # An upload appears whole or not at all.
-        with tempfile.NamedTemporaryFile(prefix="sparkflame-") as local:
-            yield local  # type: ignore[misc]
-            local.flush()
-            with _as_os_errors():
-                self._system.put_file(local.name, self._inner(path))
+        return staged(_as_os_errors()(lambda local: self._system.put_file(local, self._inner(path))))

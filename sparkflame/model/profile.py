@@ -52,11 +52,8 @@ class Profile:
 
     @property
     def total(self) -> float:
-        return float(self.visible().values().sum())
-
-    def values(self) -> Column:
-        """The metric of each row, in its unit."""
-        return self.columns[self.metric] / METRICS[self.metric].stored_per_unit
+        stored = self.visible().columns[self.metric].sum()
+        return float(stored / METRICS[self.metric].stored_per_unit)
 
     def filter(
         self,
@@ -130,7 +127,7 @@ class Profile:
             for value, rows in zip(numbers, pieces)
             if len(rows)
         }
-        return dict(sorted(groups.items(), key=lambda item: -item[1].values().sum()))
+        return dict(sorted(groups.items(), key=lambda item: -item[1].columns[self.metric].sum()))
 
     def by(self, *labels: str) -> Profile:
         """Puts a `label=value` frame for each label at the root of every stack."""
