@@ -24,7 +24,7 @@ def kernel_in(folder):
         """What the cell showed, as a list of MIME bundles."""
         messages = []
         reply = client.execute_interactive(code, timeout=300, output_hook=messages.append)
-        assert reply["content"]["status"] == status, reply["content"].get("traceback")
+        assert reply["content"]["status"] == status, reply["content"].get("evalue")
         return [message["content"]["data"] for message in messages if "data" in message["content"]]
 
     try:

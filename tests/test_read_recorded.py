@@ -19,7 +19,7 @@ from support.profiles import cli, folded
 import sparkflame
 
 TASK = "org.apache.spark.executor.Executor$TaskRunner.run"
-SHA = "java.security.MessageDigest.digest"
+COMPILED = "org.apache.spark.sql.execution.aggregate.AggregationIterator$$Lambda.apply"
 KINDS = ["dumps", "rest", "jdk", "async", "perf"]
 
 
@@ -57,7 +57,7 @@ def one(recorded, kind):
 def test_every_tool_gives_the_same_names(recorded, kind):
     profile = sparkflame.load(recorded / f"{kind}-*")
     frames = {frame for stack in profile.stack_totals() for frame in stack}
-    assert {"rest": "java.lang.Thread.run", "perf": SHA}.get(kind, TASK) in frames
+    assert {"rest": "java.lang.Thread.run", "perf": COMPILED}.get(kind, TASK) in frames
     assert [frame for frame in frames if re.search(r"\$\$Lambda[$/+]|\.0x0|^java/", frame)] == []
     assert not any("skipped" in gap for gap in profile.coverage.gaps())
 
@@ -91,13 +91,10 @@ def test_they_merge_into_one_tower(recorded):
     assert "inputs have no" not in timed.stderr
 
 
-def test_jfr_counts_agree_with_the_jdks_own_tool(recorded):
-    summary = subprocess.run(
-        [Path(JAVA).with_name("jfr"), "summary", one(recorded, "jdk")],
-        capture_output=True,
-        text=True,
-    ).stdout
-    count = int(re.search(r"jdk.ExecutionSample +(\d+)", summary)[1])
+def test_jfr_counts_agree_with_the_jdks_own_tool(recorded, tmp_path):
+    copy = shutil.copy(one(recorded, "jdk"), tmp_path / "in.jfr")
+    command = [Path(JAVA).with_name("jfr"), "print", "--events", "jdk.ExecutionSample", copy]
+    count = subprocess.check_output(command, text=True).count("stackTrace = [")
     profile = sparkflame.load(one(recorded, "jdk"))
     assert (profile.metric, profile.total) == ("cpu", count * 10)
     assert "alloc" in profile.metrics

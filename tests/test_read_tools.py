@@ -142,3 +142,9 @@ def test_one_stack_vanishes_and_one_appears_in_the_public_pair():
     )
     values = [line.split()[1:] for line in pair.stdout.splitlines()]
     assert [sum(side[index] == "0" for side in values) for index in (0, 1)] == [1, 1]
+
+
+def test_samples_without_a_period_are_not_added_to_those_with_one(tmp_path):
+    profile = load(tmp_path, PERF.replace("10000000 cpu-clock", "cpu-clock"))
+    assert profile.total == 30
+    assert any("samples with no unit" in gap for gap in profile.coverage.gaps())

@@ -113,12 +113,23 @@ class Sink:
     def note(self, text: str) -> None:
         self.builder.coverage.notes.append(f"{self.name}: {text}")
 
+    def _keep_one_kind(self) -> None:
+        """Bare counts cannot stand beside values with a unit; the fewer samples give way."""
+        counts = {name: sum(count for _, count in sums.values()) for name, sums in self._sums.items()}
+        mostly_bare = 2 * counts[BARE] > sum(counts.values())
+        for name in [name for name in counts if (name == BARE) != mostly_bare]:
+            kind = "samples with no unit; --interval would give them one" if name == BARE else name
+            self.left_out[kind] = round(counts[name])
+            del self._sums[name]
+
     def finish(self, expected: str) -> ProfileBuilder:
         """Takes what the file should have had, to name it if there was none."""
         skipped = f"{self._skipped:,} line{'s' * (self._skipped > 1)}"
         if not self._sums:
             detail = f"; {skipped} could not be read, the first being line {self._first_skipped}"
             raise Unreadable(f"has no {expected}{detail if self._skipped else ''}")
+        if BARE in self._sums and len(self._sums) > 1:
+            self._keep_one_kind()
         if self._skipped:
             self.note(f"skipped {skipped}, starting at line {self._first_skipped}")
         for what, count in self.left_out.items():

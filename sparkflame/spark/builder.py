@@ -10,6 +10,7 @@ from pyspark import SparkConf, SparkContext
 from sparkflame.errors import first_line, warn
 from sparkflame.jar import PLUGIN_CLASS, jar_path
 from sparkflame.spark.arguments import appended, with_jar
+from sparkflame.spark.class_path import sparks_loader
 from sparkflame.spark.settings import PREFIX, as_text
 
 Builder = TypeVar("Builder")
@@ -48,10 +49,7 @@ def _add_plugin(options: dict[str, Any]) -> None:
     SparkContext._ensure_initialized(conf=SparkConf().setAll(list(options.items())))
     jvm: Any = SparkContext._jvm
     try:
-        loader = jvm.Thread.currentThread().getContextClassLoader()
-        if loader.getResource(PLUGIN_CLASS.replace(".", "/") + ".class") is None:
-            loader.addURL(jvm.java.io.File(str(jar_path())).toURI().toURL())
-        loader.loadClass(PLUGIN_CLASS)
+        sparks_loader(SparkContext._gateway)
     except Exception as error:
         # Naming a class that Spark cannot load would kill the context.
         warn(

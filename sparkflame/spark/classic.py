@@ -3,33 +3,17 @@
 from __future__ import annotations
 
 import io
-from functools import cache
 from typing import Any
 
 from py4j.java_gateway import get_field
 
 from sparkflame.errors import SparkflameError, warn
-from sparkflame.jar import jar_path
 from sparkflame.model import Profile, ProfileBuilder
 from sparkflame.readers.segment import read_segment
+from sparkflame.spark.class_path import any_loader
 from sparkflame.spark.unattended import stop_unattended
 
 _RECORDING = "io.sparkflame.session.Recording"
-
-
-def _class_loader(gateway: Any) -> Any:
-    """Where the plugin runs, the classes must be the plugin's own."""
-    sparks = gateway.jvm.Thread.currentThread().getContextClassLoader()
-    has_jar = sparks.getResource(_RECORDING.replace(".", "/") + ".class") is not None
-    return sparks if has_jar else _own_loader(gateway)
-
-
-@cache
-def _own_loader(gateway: Any) -> Any:
-    jvm = gateway.jvm
-    urls = gateway.new_array(jvm.java.net.URL, 1)
-    urls[0] = jvm.java.io.File(str(jar_path())).toURI().toURL()
-    return jvm.java.net.URLClassLoader(urls, jvm.Thread.currentThread().getContextClassLoader())
 
 
 class ClassicCluster:
@@ -40,7 +24,7 @@ class ClassicCluster:
         self.application: str = context.applicationId
         self._jvm = context._jvm
         self._hadoop = context._jsc.hadoopConfiguration()
-        loader = _class_loader(context._gateway)
+        loader = any_loader(context._gateway)
         self._recording = loader.loadClass(_RECORDING).newInstance()
         try:
             self._recording.start(context._jsc.sc(), settings)

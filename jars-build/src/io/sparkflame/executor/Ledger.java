@@ -113,7 +113,7 @@ final class Ledger {
     Sample nearest =
         labels.get(Label.TASK) == null ? latestOfShortTasks.get(labels) : slice.task.lastSample;
     Sample standIn = nearest == null ? unsampled() : nearest.withStack(nearest.stack);
-    standIn.time = slice.from;
+    standIn.time = slice.to;
     standIn.wall = 1;
     standIn.cpu = standIn.isRunning() ? 1 : 0;
     slice.samples.add(standIn);

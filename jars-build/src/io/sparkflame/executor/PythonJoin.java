@@ -105,12 +105,16 @@ final class PythonJoin {
 
   private int slotOf(Slice slice, Sample sample, int depth, int below) {
     List<WorkerLink> links = slice.task.links;
-    boolean haveFeeders = !links.isEmpty() && links.get(0).feeder != null;
-    int slot = slice.workers.slotAt(sample.time, depth, below, haveFeeders);
-    // A task too short for its workers to be sampled is taken to be a plain chain.
-    return slot != TaskWorkers.UNPLACED
-        ? slot
-        : Math.max(TaskWorkers.UNPLACED, Math.min(below, links.size()) - 1 - depth);
+    int started = (int) links.stream().filter(link -> link.noticed - sample.time <= 0).count();
+    if (started > 0 && links.get(0).feeder != null) {
+      return slice.workers.newestSlotAt(sample.time, Math.min(below, started));
+    }
+    // Until all its workers have reported, a task is taken to be a plain chain.
+    int slot =
+        slice.workers.workers.size() < started
+            ? TaskWorkers.UNPLACED
+            : slice.workers.nestedSlotAt(sample.time, depth);
+    return slot != TaskWorkers.UNPLACED ? slot : Math.max(TaskWorkers.UNPLACED, started - 1 - depth);
   }
 
   private void addTaskSample(Slice slice, Sample sample) {

@@ -88,30 +88,35 @@ final class TaskWorkers {
   }
 
   /**
-   * The slot that a thread dealt with at that time, in its reader at that depth. A feeder reads
-   * only from workers upstream of its own, that is, below its own slot.
+   * Spark 3.5: the slot that a thread read from at that time. It is the newest below that limit
+   * whose worker had not ended; a join's other side runs ahead until its output is full.
    */
-  int slotAt(long time, int depth, int below, boolean haveFeeders) {
-    List<Worker> candidates = new ArrayList<>();
+  int newestSlotAt(long time, int below) {
+    Set<Integer> passedOver = new HashSet<>();
     for (Worker worker : workers.values()) {
-      if (worker.slot != UNPLACED && worker.slot < below) {
-        candidates.add(worker);
+      if (worker.ended && worker.to < time || worker.isHeldUpAt(time)) {
+        passedOver.add(worker.slot);
       }
     }
-    // With feeders, a join's other side runs ahead until its output is full: nobody waits for it.
-    candidates.sort(
-        Comparator.<Worker>comparingLong(worker -> worker.distanceFrom(time))
-            .thenComparing(worker -> haveFeeders && worker.isHeldUpAt(time))
-            .thenComparing(worker -> -worker.slot));
+    int slot = below - 1;
+    while (slot >= 0 && passedOver.contains(slot)) {
+      slot--;
+    }
+    return slot < 0 ? below - 1 : slot;
+  }
+
+  /** Spark 4: the slot of the reader at that depth, among the workers at work at that time. */
+  int nestedSlotAt(long time, int depth) {
+    List<Worker> candidates = new ArrayList<>(workers.values());
+    candidates.removeIf(worker -> worker.slot == UNPLACED);
     if (depth >= candidates.size()) {
       return UNPLACED;
     }
+    candidates.sort(Comparator.comparingLong(worker -> worker.distanceFrom(time)));
+    // If too few were seen at work, the nearest in time make up the chain.
     long atWork = candidates.stream().filter(worker -> worker.distanceFrom(time) == 0).count();
-    if (depth >= atWork) {
-      // Too few were seen at work, so the nearest in time make up the chain.
-      candidates = candidates.subList(0, depth + 1);
-      candidates.sort(Comparator.comparing(worker -> -worker.slot));
-    }
-    return candidates.get(depth).slot;
+    List<Worker> chain = candidates.subList(0, Math.max(depth + 1, (int) atWork));
+    chain.sort(Comparator.comparing(worker -> -worker.slot));
+    return chain.get(depth).slot;
   }
 }

@@ -10,6 +10,8 @@ import org.apache.spark.TaskContext;
 
 /** The JVM's end of one of a task's Python workers. */
 final class WorkerLink {
+  final long noticed = System.nanoTime();
+
   /** Zero on a Unix socket. */
   int port;
 
