@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.error import HTTPError
 from urllib.request import build_opener
 
+import pandas as pd
 import pytest
 from support.browser import check_against_top
 from support.cluster import SPARK_4, free_port, job, start_job
@@ -112,8 +113,8 @@ def test_the_last_windows(ui, home):
     assert [window["end"] - window["start"] for window in windows] == [1_000_000] * 3
     assert windows[0]["start"] < windows[1]["start"] < windows[2]["start"]
     assert "samples" in [record["kind"] for record in windows[0]["records"]]
-    recent = sparkflame.load(ui, last=2).filter(role=["driver", "executor"])
-    assert recent.to_pandas().start.nunique() == 2
+    cli("merge", ui, "--last", "2", "--role", "driver,executor", "-o", home / "recent.parquet")
+    assert pd.read_parquet(home / "recent.parquet").start.nunique() == 2
     cli("merge", ui, "--last", "300", "-o", home / "incident.folded")
     stored = sparkflame.load(home / "sparkflame-profiles").total
     assert sum(folded((home / "incident.folded").read_text()).values()) == round(stored)

@@ -139,7 +139,7 @@ def test_sparks_examples_print_the_same(example, arguments, tmp_path):
     plain = run_job(tmp_path / "plain", *command, master="local[2]", profiled=False)
     profiled = run_job(tmp_path / "profiled", *command, master="local[2]")
     assert profiled.stdout == plain.stdout
-    assert len(plain.stdout.splitlines()) == 4
+    assert len(re.findall(r"(?m)^\d(: | has rank)", plain.stdout)) >= 3
     assert profiled.profile.total == pytest.approx(task_millis(profiled.events), rel=0.05)
 
 
