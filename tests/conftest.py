@@ -1,7 +1,7 @@
 import shutil
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 from py4j.java_gateway import GatewayParameters, JavaGateway, launch_gateway
 from support import ROOT, require
@@ -10,7 +10,14 @@ from support.cluster import SPARK_4, job, run_job
 from support.hadoop import running_hdfs
 from support.java import BUILD, JAVA, classpath, compile_jar
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
 
 

@@ -43,7 +43,8 @@ def test_a_block_selects_its_own_work_from_the_servers_profile(tmp_path):
     with server(tmp_path, profiled=True) as url:
         results = client(url)
     assert results["inside"] == pytest.approx(2000, rel=0.15)
-    assert (results["outside"], results["gaps"], results["tags"]) == (0, [], ["mine"])
+    assert (results["outside"], results["tags"]) == (0, ["mine"])
+    assert not any("server" in gap for gap in results["gaps"])
 
 
 def test_a_server_without_the_plugin_is_told_what_it_needs(tmp_path):

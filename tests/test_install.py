@@ -31,7 +31,8 @@ def run_demo(python, folder):
 def test_the_demo_runs(tmp_path):
     output = run_demo(sys.executable, tmp_path)
     assert "trimmed_mean (job.py:" in output
-    assert "(urllib/parse.py:" in output
+    (folded,) = tmp_path.glob("sparkflame-profiles/*/profile.folded")
+    assert ";campaign_of (job.py:" in folded.read_text()
 
 
 @pytest.mark.matrix

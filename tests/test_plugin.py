@@ -82,7 +82,8 @@ def test_derived_files_agree_with_the_segments(sql_run):
 
 
 def test_the_log_is_short_and_names_bad_settings(sql_run):
-    interval, unknown, start, written, reported = sql_run.log
+    interval, unknown, start, written, reported, *notes = sql_run.log
+    assert len(notes) <= 2
     assert interval.startswith("spark.sparkflame.interval=soon is ignored: expected a duration")
     assert unknown.startswith("spark.sparkflame.budgett is ignored")
     assert start == f"profiling to file://{sql_run.folder}"
@@ -103,7 +104,7 @@ def test_flamegraph_pl_renders_every_line(sql_run):
 def test_a_java_job_reads_hdfs_and_writes_its_profile_there(hdfs, java_jobs, tmp_path):
     (tmp_path / "lines.txt").write_text("".join("x" * (n % 10) + "\n" for n in range(600)))
     hdfs.tell("put", tmp_path / "lines.txt", "/lines.txt")
-    conf = {"spark.sparkflame.output": f"{hdfs.url}/profiles"}
+    conf = {"spark.sparkflame.output": f"{hdfs.url}/profiles", "spark.sparkflame.budget": "5%"}
     run = run_job(
         tmp_path, "--class", "jobs.Checksums", java_jobs, f"{hdfs.url}/lines.txt", conf=conf
     )

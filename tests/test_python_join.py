@@ -87,7 +87,7 @@ def test_a_starved_workers_time_goes_to_the_operators_that_feed_it(python_run):
 
 def test_tasks_shorter_than_the_interval_are_seen(python_run):
     found = in_function(of_job(python_run, "short tasks"), "short")
-    assert cpu_of(found) == pytest.approx(120 * 4, rel=0.4)
+    assert cpu_of(found) == pytest.approx(120 * 8, rel=0.35)
     assert found.total > 0
 
 

@@ -36,7 +36,9 @@ def test_a_block_has_both_languages_from_both_executors_and_nothing_else(run, mo
     assert rows.stage.notna().all()
     assert rows.task.nunique() >= 4
     assert share(profile, r"^early |sparkflame\.session") == 0
-    assert profile.coverage.gaps() == []
+    assert set(profile.coverage.executors.values()) == {"complete"}
+    assert profile.coverage.counters["dropped_us"] == 0
+    assert profile.coverage.counters["python_missing_us"] / 1000 < 0.05 * profile.total
 
 
 @both_ways

@@ -81,4 +81,6 @@ class ObjectStore:
 
     def replacing(self, path: str) -> AbstractContextManager[BinaryIO]:
         # An upload appears whole or not at all.
-        return staged(_as_os_errors()(lambda local: self._system.put_file(local, self._inner(path))))
+        return staged(
+            _as_os_errors()(lambda local: self._system.put_file(local, self._inner(path)))
+        )

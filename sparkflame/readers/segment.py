@@ -17,7 +17,7 @@ from sparkflame.model import METRICS, Coverage, Labels, ProfileBuilder
 from sparkflame.model.coverage import STATUSES
 from sparkflame.model.terms import FORMAT_VERSION, NUMERIC_LABELS, Column
 from sparkflame.readers import limits
-from sparkflame.readers.stack_decoder import StackDecoder
+from sparkflame.readers.stack_decoder import SEPARATOR, StackDecoder
 
 DAMAGE = (
     ValueError,
@@ -91,6 +91,11 @@ def _check_version(header: Any, name: str) -> None:
 
 def _parse(line: bytes) -> Any:
     """Columns of numbers are most of a profile; numpy reads them in a fraction of json's time."""
+    if line.startswith(b'{"kind":"stacks"') and line.endswith(b"]]}"):
+        head, found, entries = line[:-3].rpartition(b',"stacks":[[')
+        if found:
+            flat = _integers(entries.replace(b"],[", b",%d," % SEPARATOR))
+            return {**json.loads(head + b"}"), "stacks": flat}
     if not line.startswith(b'{"kind":"samples"') or b"." in line or b"+" in line:
         return json.loads(line)
     skeleton, *rest = line.split(b"[")

@@ -115,7 +115,9 @@ class Sink:
 
     def _keep_one_kind(self) -> None:
         """Bare counts cannot stand beside values with a unit; the fewer samples give way."""
-        counts = {name: sum(count for _, count in sums.values()) for name, sums in self._sums.items()}
+        counts = {
+            name: sum(count for _, count in sums.values()) for name, sums in self._sums.items()
+        }
         mostly_bare = 2 * counts[BARE] > sum(counts.values())
         for name in [name for name in counts if (name == BARE) != mostly_bare]:
             kind = "samples with no unit; --interval would give them one" if name == BARE else name

@@ -11,6 +11,9 @@ import numpy as np
 from sparkflame.model import ProfileBuilder
 from sparkflame.model.terms import Column
 
+SEPARATOR = 9_999_999
+"""Above any frame's number."""
+
 
 class StackDecoder:
     """Spells a stack with one character a frame: such a string is far quicker to look up."""
@@ -26,13 +29,19 @@ class StackDecoder:
         if len(self._frames) + len(record["frames"]) > sys.maxunicode:
             self._characters, self._frames, self._ids = {}, {}, {}
         known = self._characters
-        character_of = [
-            known.get(name) or self._add(str(name)) for name in record["frames"]
-        ].__getitem__
+        codes = [ord(known.get(name) or self._add(str(name))) for name in record["frames"]]
+        flat = _flatten(record["stacks"])
+        if not len(flat):
+            return np.zeros(0, np.int64)
+        ends = np.append(np.flatnonzero(flat == SEPARATOR), len(flat))
+        starts = np.append(0, ends[:-1] + 1)
+        shared_depths = flat[starts].tolist()
+        flat[starts] = flat[ends[:-1]] = 0
+        text = np.array(codes, "<u4")[flat].tobytes().decode("utf-32-le", "surrogatepass")
         ids = []
         spelling = ""
-        for shared, *own in record["stacks"]:
-            spelling = spelling[:shared] + "".join(map(character_of, own))
+        for shared, start, end in zip(shared_depths, starts.tolist(), ends.tolist()):
+            spelling = spelling[:shared] + text[start + 1 : end]
             if spelling not in self._ids:
                 if not spelling:
                     raise ValueError("a stack is empty")
@@ -45,3 +54,10 @@ class StackDecoder:
         character = self._characters[frame] = chr(len(self._frames))
         self._frames[character] = frame
         return character
+
+
+def _flatten(entries: list[list[int]] | Column) -> Column:
+    """A copy of the entries in one array, with separators between them."""
+    if isinstance(entries, np.ndarray):
+        return entries.astype(np.int64)
+    return np.array([number for entry in entries for number in (SEPARATOR, *entry)][1:], np.int64)

@@ -1,7 +1,7 @@
 // Draws a tree on a canvas, root at the top, and follows the pointer and the keys on it.
 
 import { byId, freshContext, themeColour } from "./dom.js";
-import { amount, percent, shortName } from "./format.js";
+import { amount, fittedName, percent } from "./format.js";
 import { KINDS } from "./kinds.js";
 import { frameKey } from "./state.js";
 import { pathTo } from "./tree.js";
@@ -97,10 +97,14 @@ export class FlameGraph {
         context.globalAlpha = 1;
         const room = Math.floor((width - 6) / CHARACTER);
         if (room > 2) {
-          const label = (node.hidesFrames && room > 12 ? "⋯ " : "") + shortName(tree.nameOf(node));
+          const mark = node.hidesFrames && room > 12 ? "⋯ " : "";
           context.fillStyle = colours.text;
-          const fitted = label.length > room ? `${label.slice(0, room - 1)}…` : label;
-          context.fillText(fitted, x + 3, y + ROW / 2, width - 5);
+          context.fillText(
+            mark + fittedName(tree.nameOf(node), room - mark.length),
+            x + 3,
+            y + ROW / 2,
+            width - 5,
+          );
         }
         if (node === this.cursor && node.parent)
           context.strokeRect(x + 0.5, y + 0.5, inner - 1, ROW - 2);

@@ -28,13 +28,23 @@ export function printable(text) {
 }
 
 /**
- * Without its package, since a narrow box has room only for what tells frames apart.
+ * The fullest form of the name that fits: what tells frames apart goes last.
  * @param {string} frame
+ * @param {number} room in characters
  */
-export function shortName(frame) {
-  return frame.includes(" ")
-    ? frame
-    : frame
-        .replace(/^([a-z_][a-z0-9_]*\.)+(?=[^.]+\.)/, "")
-        .replace(/^GeneratedClass\$(GeneratedIteratorFor)?/, "");
+export function fittedName(frame, room) {
+  const forms = frame.includes(" ")
+    ? [frame, frame.replace(/ \(.*\)$/, "")]
+    : [
+        frame
+          .replace(/^([a-z_][a-z0-9_]*\.)+(?=[^.]+\.)/, "")
+          .replace(/^GeneratedClass\$(GeneratedIteratorFor)?/, ""),
+        frame.slice(frame.lastIndexOf(".") + 1),
+      ];
+  // A class says more than a method called `apply` or `read`, if a good part of it shows.
+  const form =
+    forms[0].length <= room || (forms[1].length < 8 && room > 12 && !frame.includes(" "))
+      ? forms[0]
+      : forms[1];
+  return form.length > room ? `${form.slice(0, room - 1)}…` : form;
 }

@@ -18,7 +18,7 @@ spark.sparkContext.setJobDescription("</script><b>\"bold\" 'query'")
 spark.range(4, numPartitions=4).select(udf(slow_lookup, "long")("id")).collect()
 spark.range(2_000_000, numPartitions=2).selectExpr("max(sha2(string(id), 256))").collect()
 # Long enough for the last window to be sealed, so that figures no longer move.
-time.sleep(4)
+time.sleep(6)
 Path("idle").touch()
 deadline = time.monotonic() + 600
 while not Path("release").exists() and time.monotonic() < deadline:

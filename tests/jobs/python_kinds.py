@@ -111,7 +111,7 @@ run("fed slowly", slow_input.select(udf(in_plain, "string", useArrow=False)("id"
 
 
 def short(value):
-    burn(0.004)
+    burn(0.008)
     return value
 
 
