@@ -6,8 +6,9 @@ import lzma
 
 import pyarrow
 import pytest
-from sparkflame.commands import progress
 from support.profiles import cli, sample, write_segment
+
+from sparkflame.commands import progress
 
 CLEAN = "main;größe lesen 3\nmain;work 2;inner 10\n"
 

@@ -114,7 +114,9 @@ final class PythonJoin {
         slice.workers.workers.size() < started
             ? TaskWorkers.UNPLACED
             : slice.workers.nestedSlotAt(sample.time, depth);
-    return slot != TaskWorkers.UNPLACED ? slot : Math.max(TaskWorkers.UNPLACED, started - 1 - depth);
+    return slot != TaskWorkers.UNPLACED
+        ? slot
+        : Math.max(TaskWorkers.UNPLACED, started - 1 - depth);
   }
 
   private void addTaskSample(Slice slice, Sample sample) {
