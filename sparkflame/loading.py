@@ -33,7 +33,9 @@ def load(
     """
     given = [paths] if isinstance(paths, (str, os.PathLike)) else paths
     inputs = find_inputs([os.fspath(path) for path in given])
-    return load_inputs(inputs, read_options(raw, interval, unit), metric, spark=spark)
+    profile = load_inputs(inputs, read_options(raw, interval, unit), metric, spark=spark)
+    profile.coverage.warn_of_gaps()
+    return profile
 
 
 def read_options(raw: bool, interval: str | None, unit: str | None) -> ReadOptions:

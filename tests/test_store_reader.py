@@ -82,3 +82,9 @@ def test_a_profile_that_format_1_stored_opens_whole():
     assert (profile.total, profile.coverage.gaps()) == (3819, [])
     assert profile.top(1).iloc[0].tolist()[:2] == ["nap (count.py:12)", 1942.091]
     assert profile.filter(role="driver", thread="python script").total > 0
+
+
+def test_load_warns_of_what_the_profile_lacks(tmp_path):
+    write_segment(tmp_path, [sample("a", 10)], coverage={"executors": {"7": "seen"}})
+    with pytest.warns(sparkflame.SparkflameWarning, match="nothing came from executors 7"):
+        sparkflame.load(tmp_path)

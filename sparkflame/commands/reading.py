@@ -72,8 +72,6 @@ _OPTIONS = [
     click.option("--raw", is_flag=True, help="Keep other tools' frame names as they are."),
 ]
 
-_MOST_GAPS = 20
-
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 inputs_argument = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 
@@ -115,11 +113,7 @@ def read(
             on_read=progress.advance,
         )
     profile = whole.filter(**filters)
-    gaps = profile.coverage.gaps()
-    for gap in gaps[:_MOST_GAPS]:
-        warn(gap)
-    if len(gaps) > _MOST_GAPS:
-        warn(f"and {len(gaps) - _MOST_GAPS} more like these; `top --json` lists them all")
+    profile.coverage.warn_of_gaps()
     if not profile.total:
         warn(_why_empty(whole, profile.metric))
     return profile

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 
+from sparkflame.errors import warn
+
 STATUSES = ("seen", "reported", "lost", "complete")
 """How far an executor got; a later status replaces an earlier one."""
 
 _EXECUTORS_NAMED = 10
+_MOST_WARNINGS = 20
 _WORTH_SAYING_US = 50_000
 _LOSSES = {
     "dropped_us": "is missing from the profile",
@@ -54,6 +57,14 @@ class Coverage:
             share = self.counters["cost_us"] / self.counters["task_us"]
             parts.append(f"cost {share:.1%} of task time")
         return ", ".join(parts)
+
+    def warn_of_gaps(self) -> None:
+        gaps = self.gaps()
+        for gap in gaps[:_MOST_WARNINGS]:
+            warn(gap)
+        if len(gaps) > _MOST_WARNINGS:
+            more = len(gaps) - _MOST_WARNINGS
+            warn(f"and {more} more; `top --json` and `Profile.coverage.gaps()` list them all")
 
     def gaps(self) -> list[str]:
         """One sentence for each thing that the profile lacks."""

@@ -99,8 +99,7 @@ class Recording:
                 self.folder = write_folder(self._profile, output, cluster.application, settings)
             except SparkflameError as error:
                 warn(f"{error}; the profile is still in this recording")
-        for gap in self._profile.coverage.gaps():
-            warn(gap)
+        self._profile.coverage.warn_of_gaps()
         return self._profile
 
     def __enter__(self) -> Recording:
