@@ -27,4 +27,5 @@ def test_every_call_into_spark_hadoop_and_scala_resolves(jvm):
     listing = subprocess.run([*javap, *names], capture_output=True, text=True, check=True).stdout
     calls = {(owner.replace("/", "."), *rest) for owner, *rest in CALL.findall(listing)}
     assert len(calls) > 50
+    assert not jvm.probes.Links.resolves("org.apache.spark.SparkEnv", "executorId", "()I")
     assert [call for call in calls if not jvm.probes.Links.resolves(*call)] == []

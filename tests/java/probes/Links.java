@@ -1,12 +1,13 @@
 package probes;
 
+import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.util.Arrays;
 
 /** Checks a reference from the jar against the classes that are installed. */
 public final class Links {
   private Links() {}
 
+  /** Resolves one method as the JVM would; reflection would load what all the others name. */
   public static boolean resolves(String owner, String name, String descriptor) {
     try {
       Class<?> type = Class.forName(owner, false, Links.class.getClassLoader());
@@ -14,12 +15,11 @@ public final class Links {
       if (name.equals("<init>")) {
         return type.getDeclaredConstructor(wanted.parameterArray()) != null;
       }
-      return Arrays.stream(type.getMethods())
-          .filter(method -> method.getName().equals(name))
-          .anyMatch(
-              method ->
-                  MethodType.methodType(method.getReturnType(), method.getParameterTypes())
-                      .equals(wanted));
+      try {
+        return MethodHandles.publicLookup().findVirtual(type, name, wanted) != null;
+      } catch (IllegalAccessException isStatic) {
+        return MethodHandles.publicLookup().findStatic(type, name, wanted) != null;
+      }
     } catch (ReflectiveOperationException | TypeNotPresentException missing) {
       return false;
     }
