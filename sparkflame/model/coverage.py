@@ -45,12 +45,15 @@ class Coverage:
     def executors_with(self, status: str) -> list[str]:
         return [name for (_, name), reached in self.executors.items() if reached == status]
 
+    @property
+    def executors_reported(self) -> int:
+        return len(self.executors) - len(self.executors_with("seen"))
+
     def summary(self) -> str:
         """Who reported, and at what cost; empty where that is unknown."""
         parts = []
         if self.executors:
-            reported = len(self.executors) - len(self.executors_with("seen"))
-            parts.append(f"{reported} of {len(self.executors)} executors reported")
+            parts.append(f"{self.executors_reported} of {len(self.executors)} executors reported")
         if self.samplers:
             parts.append(f"sampler {', '.join(sorted(self.samplers))}")
         if self.counters["task_us"]:

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, Callable
 from sparkflame.model import ProfileBuilder
 from sparkflame.readers import folded, jfr, perf, thread_dump
 from sparkflame.readers.limits import PastLimit, Unreadable
-from sparkflame.readers.segment import DAMAGE, parse_lines, read_records
+from sparkflame.readers.segment import DAMAGE, damage_message, parse_lines, read_records
 from sparkflame.readers.sink import ReadOptions, Sink
 from sparkflame.readers.streams import Content
 
@@ -38,8 +38,7 @@ def read_file(
     except (Unreadable, PastLimit) as error:
         raise type(error)(f"{name} {error}") from None
     except DAMAGE as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise Unreadable(f"{name} is cut or damaged ({cause})") from None
+        raise Unreadable(damage_message(name, error)) from None
 
 
 def _read(content: Content, sink: Sink) -> str | None:

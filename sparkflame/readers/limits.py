@@ -23,3 +23,7 @@ class PastLimit(SparkflameError):
 def check_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
         raise PastLimit(f"has a stack of more than {MAX_DEPTH:,} frames, which is the limit")
+
+
+def max_decompressed(compressed_size: int) -> int:
+    return max(RATIO_HOLDS_FROM, MAX_RATIO * compressed_size)

@@ -48,9 +48,9 @@ def read_segment(stream: BinaryIO, name: str, builder: ProfileBuilder) -> Header
 
 
 def parse_segment(stream: BinaryIO, name: str) -> list[Any]:
-    """Its records. Most of this work releases the GIL."""
+    """Its records. It touches no builder, so any thread may run it."""
     compressed = stream.read(limits.MAX_WHOLE_FILE)
-    allowed = max(limits.RATIO_HOLDS_FROM, limits.MAX_RATIO * len(compressed))
+    allowed = limits.max_decompressed(len(compressed))
     with _naming_damage(name):
         # In one call: the gzip module takes the GIL back for every few kilobytes.
         inflater = zlib.decompressobj(wbits=31)
@@ -77,8 +77,12 @@ def _naming_damage(name: str) -> Iterator[None]:
     try:
         yield
     except DAMAGE as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise DamagedSegment(f"{name} is cut or damaged ({cause})") from None
+        raise DamagedSegment(damage_message(name, error)) from None
+
+
+def damage_message(name: str, error: Exception) -> str:
+    cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+    return f"{name} is cut or damaged ({cause})"
 
 
 def _check_version(header: Any, name: str) -> None:

@@ -75,7 +75,7 @@ class _Decompressed(_Source):
             raise Unreadable(f"is a cut or damaged archive ({error})") from None
 
     def _check(self, _: int) -> None:
-        if self.count > max(limits.RATIO_HOLDS_FROM, limits.MAX_RATIO * self._compressed.count):
+        if self.count > limits.max_decompressed(self._compressed.count):
             raise PastLimit(
                 f"grows more than {limits.MAX_RATIO} times when decompressed, which is the limit;"
                 " if you trust it, decompress it first"

@@ -41,7 +41,7 @@ def write_folder(
         "samplers": sorted(coverage.samplers),
         "coverage": {
             "executors_seen": len(coverage.executors),
-            "executors_reported": len(coverage.executors) - len(coverage.executors_with("seen")),
+            "executors_reported": coverage.executors_reported,
             **segment.coverage_record(coverage),
         },
     }
