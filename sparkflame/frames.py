@@ -34,11 +34,18 @@ def normalise(frame: str) -> str:
 
 
 @cache
-def _kind_rules() -> list[tuple[str, re.Pattern[str]]]:
-    return [(kind, re.compile(pattern)) for kind, _, pattern in read_rules("frame-kinds.tsv")]
+def _kind_rules() -> list[tuple[str, bool, re.Pattern[str]]]:
+    rules = read_rules("frame-kinds.tsv")
+    return [(kind, bool(glue), re.compile(pattern)) for kind, glue, pattern in rules]
 
 
 @lru_cache(maxsize=100_000)
 def kind_of(frame: str) -> str:
     """Whose code it is: user, python, generated, spark, jdk, native, or marker."""
-    return next((kind for kind, pattern in _kind_rules() if pattern.search(frame)), "user")
+    return next((kind for kind, _, pattern in _kind_rules() if pattern.search(frame)), "user")
+
+
+@lru_cache(maxsize=100_000)
+def is_glue(frame: str) -> bool:
+    """Whether it only passes a call on."""
+    return next((glue for _, glue, pattern in _kind_rules() if pattern.search(frame)), False)

@@ -11,12 +11,15 @@ from typing import NamedTuple
 
 from sparkflame.analysis.top import function_sums
 from sparkflame.errors import SparkflameError
+from sparkflame.frames import kind_of
 from sparkflame.model import METRICS, Profile, ProfileBuilder, Stack
 
 # Below this share of the larger profile, a change is not worth a user's time, however sure.
 _SMALLEST_SHARE = 0.01
 
-_LINE_NUMBER = re.compile(r"(?<=\.py):\d+(?=\)$)|(?<=>):\d+(?=\)$)|(?<=[\w>]):\d+$")
+_LINE_NUMBER = re.compile(
+    r"(?<=\.py):\d+(?=\)$)|(?<=>):\d+(?=\)$)|(?<=[\w>]):\d+$|(?<=^\[line) \d+"
+)
 _CODEGEN_NUMBER = re.compile(r"(?<=CodegenStage)\d+|_\d+(?=\$|_|\.|$)")
 
 
@@ -42,7 +45,7 @@ class FunctionChange(NamedTuple):
 def stable_name(frame: str) -> str:
     """Without the numbers that move when a file is edited or a plan changes."""
     name = _LINE_NUMBER.sub("", frame)
-    return _CODEGEN_NUMBER.sub("", name) if "GeneratedClass" in name else name
+    return _CODEGEN_NUMBER.sub("", name) if kind_of(name) == "generated" else name
 
 
 def _matched(profile: Profile) -> Profile:

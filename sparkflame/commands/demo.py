@@ -16,5 +16,6 @@ def demo() -> None:
 
     say("running a small job on two local executors; this takes about a minute")
     folder = run_demo(Path("sparkflame-profiles").resolve())
-    print_text(top_text(read([str(folder)]), by=[], limit=12))
+    profile = read([str(folder)])
+    print_text(f"{top_text(profile, by=[], limit=12)}\n\n{profile.explain()!r}")
     print_text(f"\nThe profile is in {folder}\nOpen {folder / 'report.html'} in a browser.")

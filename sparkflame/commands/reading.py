@@ -73,6 +73,9 @@ _OPTIONS = [
 ]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+categories_option = click.option(
+    "--categories", metavar="FILE", help="Your own categories, as lines of `name = regex`."
+)
 inputs_argument = click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 
 

@@ -1,7 +1,10 @@
 import os
 import sys
+import warnings
 
 import click
+
+from sparkflame.commands.console import say
 
 
 class _PassThrough(click.Command):
@@ -22,4 +25,24 @@ def submit(arguments: tuple[str, ...]) -> None:
     """
     from sparkflame.spark import submit
 
-    sys.exit(submit.submit(arguments, os.environ))
+    folders: list[str] = []
+    code = submit.submit(arguments, os.environ, on_profile=folders.append)
+    try:
+        for folder in folders[-1:]:
+            _explain(folder)
+    except (Exception, KeyboardInterrupt) as error:
+        # The exit code is the job's, whatever happens here.
+        say(f"could not explain the profile ({str(error) or type(error).__name__})")
+    sys.exit(code)
+
+
+def _explain(folder: str) -> None:
+    """On standard error, since standard output is the job's."""
+    from sparkflame.loading import load
+
+    # The driver has just logged the gaps.
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        explanation = load(folder).explain()
+    for line in repr(explanation).splitlines():
+        say(line)

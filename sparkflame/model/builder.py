@@ -12,6 +12,7 @@ import numpy as np
 from sparkflame.errors import SparkflameError
 from sparkflame.model.coverage import Coverage
 from sparkflame.model.terms import BARE, KEY_COLUMNS, METRICS, TIME, Column, Labels, Stack
+from sparkflame.model.workload import Workload
 
 if TYPE_CHECKING:
     from sparkflame.model.profile import Profile
@@ -22,6 +23,7 @@ _ROWS_BEFORE_ADDING_UP = 2_000_000
 class ProfileBuilder:
     def __init__(self) -> None:
         self.coverage = Coverage()
+        self.workload = Workload()
         self.metrics_of_inputs: Counter[frozenset[str]] = Counter()
         """How many of the absorbed inputs have each set of metrics."""
         self._stacks: dict[Stack, int] = {}
@@ -53,12 +55,14 @@ class ProfileBuilder:
         if len(used):
             self.add_rows(columns)
         self.coverage.add(profile.coverage)
+        self.workload.add(profile.workload)
 
     def absorb(self, other: ProfileBuilder) -> None:
         """Takes over one input's builder, or one that has absorbed some; it is used up."""
         own = Counter([frozenset(other._metrics())] if other._batches else [])
         self.metrics_of_inputs += other.metrics_of_inputs or own
         self.coverage.add(other.coverage)
+        self.workload.add(other.workload)
         if not (self._stacks or self._labels or self._batches):
             self._stacks, self._labels, self._batches = other._stacks, other._labels, other._batches
             return
@@ -106,8 +110,9 @@ class ProfileBuilder:
                 " (--unit ms), or count samples everywhere (--metric samples)"
             )
         label_sets = [dict(key) for key in self._labels]
+        columns = self._columns(metrics or ["wall"])
         return Profile(
-            list(self._stacks), label_sets, self._columns(metrics or ["wall"]), self.coverage
+            list(self._stacks), label_sets, columns, self.coverage, workload=self.workload
         )
 
     def finish(self, metric: str | None) -> Profile:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,11 +14,14 @@ from sparkflame.model import selection
 from sparkflame.model.builder import ProfileBuilder
 from sparkflame.model.coverage import Coverage
 from sparkflame.model.terms import METRICS, Column, Labels, Stack
+from sparkflame.model.workload import Workload
 from sparkflame.times import Moment, parse_moment
 
 if TYPE_CHECKING:
     import pandas as pd
     from pyspark.sql import DataFrame, SparkSession
+
+    from sparkflame.analysis.explain import Explanation
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,6 +39,7 @@ class Profile:
     coverage: Coverage
     chosen_metric: str | None = None
     shows_driver: bool = False
+    workload: Workload = field(default_factory=Workload)
 
     @property
     def metrics(self) -> list[str]:
@@ -190,6 +194,21 @@ class Profile:
         from sparkflame.renderers.tables import records_frame
 
         return records_frame(function_changes(self, after), FunctionChange)
+
+    def categories(self, rules: str | os.PathLike[str] | None = None) -> pd.DataFrame:
+        """Where the time went; the parts add up to `total`. `rules` is a file of further ones."""
+        from sparkflame.analysis.categories import CategoryTime, category_times
+        from sparkflame.readers.categories import read_categories
+        from sparkflame.renderers.tables import records_frame
+
+        return records_frame(category_times(self, read_categories(rules)), CategoryTime)
+
+    def explain(self, rules: str | os.PathLike[str] | None = None) -> Explanation:
+        """A list of findings, the largest first, each with its evidence and what to try."""
+        from sparkflame.analysis.explain import explain
+        from sparkflame.readers.categories import read_categories
+
+        return explain(self, read_categories(rules))
 
     def to_pandas(self) -> pd.DataFrame:
         """One row a stack, window and set of labels, with a column for each label and metric."""

@@ -16,6 +16,7 @@ from sparkflame.errors import SparkflameError
 from sparkflame.model import METRICS, Coverage, Labels, ProfileBuilder
 from sparkflame.model.coverage import STATUSES
 from sparkflame.model.terms import FORMAT_VERSION, NUMERIC_LABELS, Column
+from sparkflame.model.workload import Workload
 from sparkflame.readers import limits
 from sparkflame.readers.stack_decoder import SEPARATOR, StackDecoder
 
@@ -155,7 +156,9 @@ def _add(records: Mapping[str, Any], builder: ProfileBuilder, stacks: StackDecod
     if len({len(column) for column in columns.values()}) > 1:
         raise ValueError("its columns differ in length")
     coverage = _coverage(records.get("coverage", {}), header.writer)
+    workload = Workload.of_records(records, head.get("application"))
     builder.add_rows(columns)
+    builder.workload.add(workload)
     builder.coverage.add(coverage)
     return header
 

@@ -7,12 +7,18 @@ from html import escape
 from typing import BinaryIO
 
 from sparkflame import viewer
+from sparkflame.analysis.categories import OwnRules
+from sparkflame.analysis.explain import explain
 from sparkflame.model import Profile
 from sparkflame.renderers import segment
 
 
-def page(profile: Profile) -> str:
-    data = base64.b64encode(segment.encode(profile)).decode()
+def page(profile: Profile, own_rules: OwnRules = ()) -> str:
+    is_comparison = any("side" in labels for labels in profile.label_sets[:1])
+    extra = (
+        [] if is_comparison else [{"kind": "explanation", **explain(profile, own_rules).to_json()}]
+    )
+    data = base64.b64encode(segment.encode(profile, extra=extra)).decode()
     return viewer.offline_page().replace(viewer.DATA, data)
 
 

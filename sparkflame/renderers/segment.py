@@ -14,13 +14,16 @@ import numpy as np
 from sparkflame.model import Coverage, Profile, Stack
 from sparkflame.model.terms import FORMAT_VERSION, Column
 
+Record = dict[str, Any]
 
-def encode(profile: Profile, writer: str = "python") -> bytes:
-    lines = (json.dumps(record, separators=(",", ":")) for record in _records(profile, writer))
+
+def encode(profile: Profile, writer: str = "python", extra: Sequence[Record] = ()) -> bytes:
+    records = _records(profile, writer, extra)
+    lines = (json.dumps(record, separators=(",", ":")) for record in records)
     return gzip.compress("\n".join([*lines, ""]).encode(), compresslevel=4, mtime=0)
 
 
-def _records(profile: Profile, writer: str) -> Iterator[dict[str, Any]]:
+def _records(profile: Profile, writer: str, extra: Sequence[Record]) -> Iterator[Record]:
     columns = profile.columns
     header = {"format": FORMAT_VERSION, "writer": writer, "sequence": [1, 1], "final": True}
     if profile.shows_driver and not profile.filter(role=["executor", "jvm"]).total:
@@ -57,6 +60,8 @@ def _records(profile: Profile, writer: str) -> Iterator[dict[str, Any]]:
         # The viewer opens on the first metric.
         "values": {name: _whole(columns[name]) for name in [profile.metric, *profile.metrics]},
     }
+    yield from profile.workload.records()
+    yield from extra
     yield {"kind": "coverage", **coverage_record(profile.coverage)}
 
 

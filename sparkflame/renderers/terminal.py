@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from sparkflame.analysis.diff import FunctionChange
+from sparkflame.analysis.explain import Explanation
 from sparkflame.analysis.top import FunctionTime, top_functions
 from sparkflame.model import Profile
 from sparkflame.text import printable
@@ -41,6 +42,18 @@ def function_table(rows: Sequence[FunctionTime], unit: str) -> str:
             for row in rows
         ],
     )
+
+
+def share_table(rows: Sequence[tuple[str, float, float]], unit: str, what: str) -> str:
+    lines = [[amount(value, unit), f"{share:.1%}", name] for name, value, share in rows]
+    return table(["time" if unit == "ms" else unit, "share", what], lines)
+
+
+def explanation_text(profile: Profile, explanation: Explanation) -> str:
+    parts = [headline(profile), repr(explanation)]
+    if explanation.categories:
+        parts.append(share_table(explanation.categories, profile.unit, "category"))
+    return "\n\n".join(parts)
 
 
 def change_table(

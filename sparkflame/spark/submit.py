@@ -7,7 +7,7 @@ import signal
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
-from typing import IO
+from typing import IO, Callable
 
 from sparkflame.errors import warn
 from sparkflame.jar import PLUGIN_CLASS, jar_path
@@ -17,9 +17,15 @@ from sparkflame.spark.settings import PREFIX, pace
 
 
 def submit(
-    arguments: Sequence[str], environment: Mapping[str, str], log: IO[bytes] | None = None
+    arguments: Sequence[str],
+    environment: Mapping[str, str],
+    log: IO[bytes] | None = None,
+    on_profile: Callable[[str], None] = lambda _: None,
 ) -> int:
-    """Returns the job's exit code. Its output goes to the log if there is one."""
+    """Returns the job's exit code. Its output goes to the log if there is one.
+
+    `on_profile` is told of each folder that a driver on this machine has finished.
+    """
     environment = dict(environment)
     spark_submit = find_spark_submit(environment)
     parsed = SubmitArguments(arguments, conf_folder(environment, spark_submit))
@@ -34,12 +40,19 @@ def submit(
             " unprofiled; put sparkflame.jar where the cluster can read it, and name it in --jars"
         )
         return _run([str(spark_submit), *arguments], environment, log)
-    with tempfile.TemporaryDirectory(prefix="sparkflame-") as channel:
+    with (
+        tempfile.TemporaryDirectory(prefix="sparkflame-") as channel,
+        tempfile.NamedTemporaryFile(prefix="sparkflame-") as locations,
+    ):
+        added += ["--conf", f"spark.sparkflame.internal.locations={locations.name}"]
         if _has_script_to_sample(parsed):
             added += ["--conf", f"spark.sparkflame.internal.script={channel}"]
             _hook_script(environment, parsed, channel)
         command = [str(spark_submit), *parsed.options, *(added if parsed.application else [])]
-        return _run([*command, *parsed.application], environment, log)
+        code = _run([*command, *parsed.application], environment, log)
+        for folder in locations.read().decode().splitlines():
+            on_profile(folder)
+        return code
 
 
 def _driver_would_lack_jar(parsed: SubmitArguments) -> bool:

@@ -5,6 +5,8 @@ import { amount, percent, printable } from "./format.js";
 import { PICKED_LABELS } from "./selection.js";
 
 const MOST_CHOICES = 300;
+/** @type {Record<string, string>} */
+const PLURALS = { query: "queries", stage: "stages" };
 
 /** @typedef {(change: import("./state.js").State) => void} Update */
 
@@ -87,7 +89,7 @@ function isWorthPicking(name, selection, state) {
  * @param {import("./segment.js").Profile} profile
  * @param {string} name
  */
-function notesOn({ labels }, name) {
+function notesOn({ labels, records }, name) {
   const source = { query: "description", stage: "description", task: "stage", executor: "host" }[
     name
   ];
@@ -97,5 +99,10 @@ function notesOn({ labels }, name) {
     const text = source === "stage" ? `stage ${note}` : `${note}`;
     if (note !== null) notes.set(`${labels[name]?.[set]}`, text.slice(0, 120));
   });
+  for (const { id, description, name: site } of records[PLURALS[name]]?.entries ?? []) {
+    // Adaptive execution names its stages after Spark's own plumbing.
+    const text = description ?? site;
+    if (!notes.has(`${id}`) && !text.startsWith("$")) notes.set(`${id}`, text.slice(0, 120));
+  }
   return notes;
 }

@@ -3,10 +3,12 @@
 import { showPickers, showSwitch } from "./controls.js";
 import { showCoverage, whyEmpty } from "./coverage.js";
 import { byId, element } from "./dom.js";
+import { showFindings } from "./findings.js";
 import { FlameGraph } from "./flame.js";
 import { amount, percent } from "./format.js";
 import { showFunctions } from "./functions.js";
 import { classify, foldedPlaces, KINDS } from "./kinds.js";
+import { showPlans } from "./plan.js";
 import { findInStacks, PICKED_LABELS, select } from "./selection.js";
 import { putInUrl, stateInUrl } from "./state.js";
 import { showTimeline } from "./timeline.js";
@@ -17,6 +19,7 @@ export const VIEWS = {
   inverted: "Inverted",
   callers: "Callers and callees",
   functions: "Functions",
+  plan: "Plan",
 };
 
 const FILTERS = [...PICKED_LABELS, "since", "until"];
@@ -37,6 +40,7 @@ export class Page {
     this.upper = new FlameGraph(byId("graph"), (zoom) => this.update({ zoom }), inspect);
     this.lower = new FlameGraph(byId("lower"), (lowerZoom) => this.update({ lowerZoom }), inspect);
     showCoverage(profile);
+    showFindings(profile.records.explanation);
     const legend = profile.labels.side ? { grew: "grew", shrank: "shrank" } : KINDS;
     byId("legend").replaceChildren(
       ...Object.entries(legend).map(([kind, text]) => {
@@ -92,6 +96,8 @@ export class Page {
     } else if (this.view === "functions") {
       const look = { kinds: this.classes.kinds, matches, sort: state.sort };
       showFunctions(this.profile, selection, look, (change) => this.update(change));
+    } else if (this.view === "plan") {
+      showPlans(this.profile, selection);
     } else {
       this.showGraphs(matches);
     }
@@ -112,7 +118,11 @@ export class Page {
     showSwitch("role", roles, selection.role, (role) =>
       update({ ...NO_FILTERS, ...NO_ZOOM, since: state.since, until: state.until, role }),
     );
-    showSwitch("view", VIEWS, this.view, (view) => update({ view, ...NO_ZOOM }));
+    const hasPlans = profile.records.queries && !profile.labels.side;
+    const views = Object.entries(VIEWS).filter(([name]) => name !== "plan" || hasPlans);
+    showSwitch("view", Object.fromEntries(views), this.view, (view) =>
+      update({ view, ...NO_ZOOM }),
+    );
     this.keep("pickers", [], () => showPickers(profile, selection, state, update));
     showTimeline(profile, selection.byWindow, state, update);
     /** @type {HTMLInputElement} */ (byId("all")).checked = Boolean(state.all);

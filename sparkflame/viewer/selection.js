@@ -7,6 +7,7 @@ export const PICKED_LABELS = ["application", "query", "stage", "executor", "task
  * @property {string} metric
  * @property {string} role
  * @property {number} total
+ * @property {(row: number) => boolean} has
  * @property {Float64Array} byStack
  * @property {Float64Array | null} beforeByStack in a comparison, the earlier run's part of it
  * @property {Float64Array} byWindow ignores the time range
@@ -59,7 +60,9 @@ export function select(profile, state) {
     }
   });
   const shares = sumByLabel(profile, bySet, misses);
-  return { metric, role, total, byStack, beforeByStack, byWindow, byLine, ...shares };
+  /** @param {number} row */
+  const has = (row) => inRange[rows.window[row]] && !misses[rows.labels[row]].length;
+  return { metric, role, total, has, byStack, beforeByStack, byWindow, byLine, ...shares };
 }
 
 /**

@@ -12,6 +12,7 @@ MAX_DEPTH = 512
 TRUNCATED = "[truncated]"
 
 _OWN_FOLDER = os.path.dirname(__file__)
+_LOGGING = os.path.join(os.path.dirname(os.__file__), "logging", "__init__.py")
 _CELL = re.compile(r"<ipython-input-|<command-\d|.*/ipykernel_\d+/|.*/\.ipykernel/")
 _INSTALLED = re.compile(
     r".*(?:/site-packages|/dist-packages|\.zip|\.egg|\.whl)/(.+)|.*/(pyspark/.+)"
@@ -22,12 +23,24 @@ _CONTROL = re.compile(r"[\x00-\x1f]")
 def codes_of(frame: FrameType | None, root: FrameType | None) -> list[CodeType]:
     """Leaf first, down to the root frame; one more than `MAX_DEPTH` marks a stack that was cut."""
     codes = []
+    log_call = None
     for _ in range(MAX_DEPTH + 1):
         if frame is None:
             break
-        codes.append(frame.f_code)
+        code = frame.f_code
+        codes.append(code)
         frame = None if frame is root else frame.f_back
+        if code.co_filename == _LOGGING and frame is not None and code.co_name != "<module>":
+            log_call = len(codes), frame
+    if log_call is not None and log_call[0] < len(codes) < MAX_DEPTH:
+        codes.insert(log_call[0], _line_marker(log_call[1].f_lineno))
     return codes
+
+
+@lru_cache(maxsize=1_000)
+def _line_marker(line: int) -> CodeType:
+    """Stands for the line that logs: a function's name does not say which message is dear."""
+    return is_own.__code__.replace(co_name=f"[line {line}]", co_filename="")
 
 
 def is_own(code: CodeType) -> bool:
@@ -46,6 +59,8 @@ def names_of(codes: list[CodeType]) -> tuple[str, ...]:
 def _name(function: str, filename: str, line: int) -> str:
     if filename.startswith(_OWN_FOLDER):
         return ""
+    if not filename and function.startswith("[line "):
+        return function
     return _CONTROL.sub(" ", f"{function} ({short_path(filename)}:{line})")
 
 

@@ -17,7 +17,11 @@ import io.sparkflame.store.Store;
 import io.sparkflame.store.Summary;
 import io.sparkflame.ui.Routes;
 import io.sparkflame.ui.Tab;
+import io.sparkflame.workload.WorkloadEvents;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.nio.file.StandardOpenOption;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.concurrent.BlockingQueue;
@@ -57,7 +61,9 @@ final class Application implements Feed {
     this.settings = settings;
     this.log = log;
     archive = new Archive(settings, Archive.defaultBytes());
-    collector = new Collector(archive, roster, settings.windowMillis);
+    WorkloadEvents workload = new WorkloadEvents(context.conf(), log);
+    collector = new Collector(archive, roster, settings.windowMillis, workload::annotate);
+    context.listenerBus().addToQueue(workload, "sparkflame");
     context.listenerBus().addToQueue(new SchedulerEvents(roster, marks::offer, log), "sparkflame");
     script = new ScriptSamples(settings, DriverThreads.labels(context));
     driverThreads = DriverThreads.sample(context, settings, log);
@@ -85,7 +91,17 @@ final class Application implements Feed {
     Threads.join(sealer, LAST_DATA_MILLIS);
     seal(true, Collections.emptySet());
     if (store != null) {
-      Summary.lines(store.finish(), archive.coverage()).forEach(log::info);
+      String location = store.finish();
+      Summary.lines(location, archive.coverage()).forEach(log::info);
+      tellLauncher(location);
+    }
+  }
+
+  /** `sparkflame submit` explains the profile, if the driver ran on its machine. */
+  private void tellLauncher(String location) throws IOException {
+    String file = settings.internal("locations");
+    if (file != null && Files.isWritable(Paths.get(file))) {
+      Files.write(Paths.get(file), Collections.singleton(location), StandardOpenOption.APPEND);
     }
   }
 

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 
 /** Reduces the executors' messages as they arrive, so that nothing queues on the driver. */
 public final class Collector {
@@ -22,12 +23,19 @@ public final class Collector {
   private final Archive archive;
   private final Roster roster;
   private final long windowNanos;
+  private final Consumer<Table> annotator;
   private final Decoder decoder = new Decoder();
 
   private Table pending = new Table();
   private long busyNanos;
 
   public Collector(Archive archive, Roster roster, long windowMillis) {
+    this(archive, roster, windowMillis, table -> {});
+  }
+
+  /** The annotator sees each table just before it is sealed. */
+  public Collector(Archive archive, Roster roster, long windowMillis, Consumer<Table> annotator) {
+    this.annotator = annotator;
     this.archive = archive;
     this.roster = roster;
     this.windowNanos = windowMillis * 1_000_000;
@@ -70,6 +78,7 @@ public final class Collector {
       sealed.coverage.executorsWith(Status.COMPLETE).forEach(decoder::forget);
       sealed.coverage.executorsWith(Status.LOST).forEach(decoder::forget);
     }
+    annotator.accept(sealed);
     archive.add(sealed, now);
   }
 }

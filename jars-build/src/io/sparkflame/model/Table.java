@@ -3,10 +3,12 @@ package io.sparkflame.model;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
 
 /** Rows being added up, with their coverage. Not thread-safe. */
 public final class Table {
   public final Coverage coverage = new Coverage();
+  public final Facts facts = new Facts();
 
   private Map<Row, Row> rows = new HashMap<>();
 
@@ -24,6 +26,14 @@ public final class Table {
   public void addAll(Table other) {
     other.rows().forEach(this::add);
     coverage.addAll(other.coverage);
+    facts.addAll(other.facts);
+  }
+
+  /** Moves each row to another stack. Should the function fail, the table stays as it was. */
+  public void restack(Function<Row, Stack> stackOf) {
+    Table moved = new Table();
+    rows().forEach(row -> moved.at(row.window, row.labels, stackOf.apply(row), row.line).add(row));
+    rows = moved.rows;
   }
 
   public Collection<Row> rows() {
@@ -35,7 +45,7 @@ public final class Table {
   }
 
   public boolean isEmpty() {
-    return rows.isEmpty() && coverage.isEmpty();
+    return rows.isEmpty() && coverage.isEmpty() && facts.isEmpty();
   }
 
   /** Hands the rows over, and keeps the coverage. */

@@ -106,7 +106,7 @@ public final class StackWalker {
       frames[0] = Stack.TRUNCATED;
       stacksCut++;
     }
-    return stacks.intern(new Stack(frames));
+    return stacks.intern(LogCalls.withLine(new Stack(frames), trace));
   }
 
   private static String stateOf(ThreadInfo info, Stack stack) {

@@ -2,12 +2,14 @@ package io.sparkflame.session;
 
 import io.sparkflame.core.Settings;
 import io.sparkflame.model.Coverage;
+import io.sparkflame.model.Table;
 import io.sparkflame.spark.Host;
 import io.sparkflame.spark.Reflect;
 import io.sparkflame.spark.TaskEnds;
 import io.sparkflame.store.Segment;
 import io.sparkflame.store.SegmentFormat;
 import io.sparkflame.store.Source;
+import io.sparkflame.workload.WorkloadEvents;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.spark.SparkContext;
@@ -17,6 +19,7 @@ public final class Recording {
   private SparkContext context;
   private Feed feed;
   private Tap tap;
+  private WorkloadEvents workload;
   private Source source;
 
   /** Uses the plugin if it runs, and otherwise attaches with these settings. */
@@ -30,6 +33,8 @@ public final class Recording {
       }
       source = new Source(context.applicationId(), context.appName(), "block", feed.settings());
       tap = new Tap(nextStage());
+      workload = new WorkloadEvents(context.conf(), Host.log());
+      context.addSparkListener(workload);
       context.addSparkListener(tap);
       feed.add(tap);
     }
@@ -50,9 +55,12 @@ public final class Recording {
         reached = feed.complete(tap);
       } finally {
         context.removeSparkListener(tap);
+        context.removeSparkListener(workload);
       }
     }
-    Segment segment = new Segment(1, 1, tap.finish(reached), System.currentTimeMillis());
+    Table table = tap.finish(reached);
+    workload.annotate(table);
+    Segment segment = new Segment(1, 1, table, System.currentTimeMillis());
     return SegmentFormat.encode(segment, source);
   }
 

@@ -159,7 +159,7 @@ public final class Archive {
     Set<Labels> labels = Collections.newSetFromMap(new IdentityHashMap<>());
     long bytes = 0;
     for (Segment segment : some) {
-      bytes += 1000 + 100L * segment.coverage.executors.size();
+      bytes += 1000 + 100L * segment.coverage.executors.size() + segment.facts.bytes();
       for (Row row : segment.rows) {
         bytes += ROW_BYTES;
         bytes += stacks.add(row.stack) ? 40 + 4 * row.stack.depth() : 0;

@@ -16,6 +16,8 @@ import java.util.function.Predicate;
 public final class Overview {
   private static final String DATA = "@SPARKFLAME_DATA@";
 
+  private static final int MAX_FACT_BYTES = 4 << 20;
+
   private Overview() {}
 
   /** The bytes of a segment with the chosen rows, coarsened if they are many. */
@@ -28,6 +30,8 @@ public final class Overview {
     table.coverage.addAll(coverage);
     for (Segment segment : segments) {
       segment.rows.stream().filter(chosen).forEach(table::add);
+      table.facts.addAll(segment.facts);
+      table.facts.shrink(MAX_FACT_BYTES, table.coverage);
       if (table.size() > maxRows) {
         Coarsener.shrink(table, maxRows / 2, maxRows / 4);
       }

@@ -1,6 +1,7 @@
 package io.sparkflame.store;
 
 import io.sparkflame.model.Coverage;
+import io.sparkflame.model.Facts;
 import io.sparkflame.model.Row;
 import io.sparkflame.model.Table;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ public final class Segment {
   public final long last;
   public final List<Row> rows;
   public final Coverage coverage;
+  public final Facts facts;
 
   /** When its newest window ends, in milliseconds since the epoch. */
   public final long end;
@@ -25,6 +27,7 @@ public final class Segment {
     this.last = last;
     rows = new ArrayList<>(table.rows());
     coverage = table.coverage;
+    facts = table.facts;
     end = rows.stream().mapToLong(row -> row.window.end).max().orElse(time);
   }
 
@@ -33,6 +36,7 @@ public final class Segment {
     for (Segment segment : segments) {
       segment.rows.forEach(table::add);
       table.coverage.addAll(segment.coverage);
+      table.facts.addAll(segment.facts);
     }
     return table;
   }

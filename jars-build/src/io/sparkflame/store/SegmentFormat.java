@@ -66,6 +66,7 @@ public final class SegmentFormat {
     windowRecord.put("end", column(windows.values, window -> window.end * 1000));
     records.add(windowRecord);
     records.add(samples);
+    records.addAll(segment.facts.records());
     Map<String, Object> coverage = Json.object("kind", "coverage");
     coverage.putAll(segment.coverage.toJson());
     records.add(coverage);

@@ -1,0 +1,147 @@
+package io.sparkflame.workload;
+
+import io.sparkflame.model.Interner;
+import io.sparkflame.model.Stack;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Puts operators' names into one stack. Generated code is renamed, and a frame is added where any
+ * other operator takes over. Wherever the plan allows two readings, nothing changes.
+ */
+final class OperatorFrames {
+  private static final String ADDED = " (operator)";
+
+  private final List<Fragment> fragments;
+  private final List<String> frames = new ArrayList<>();
+
+  /** The name of whatever runs at this depth; null while that is unknown. */
+  private String label;
+
+  /** The lowest operator that the stack has passed through; null if others may lie between. */
+  private Operator place;
+
+  private boolean isReadingPython;
+
+  private OperatorFrames(List<Fragment> fragments) {
+    this.fragments = fragments;
+  }
+
+  static Stack name(
+      Stack stack, List<Fragment> fragments, Function<String, Clue> clues, Interner<String> texts) {
+    OperatorFrames named = new OperatorFrames(fragments);
+    for (int depth = 0; depth < stack.depth(); depth++) {
+      named.frames.add(named.follow(stack.frame(depth), clues.apply(stack.frame(depth))));
+    }
+    return new Stack(named.frames.stream().map(texts::intern).toArray(String[]::new));
+  }
+
+  private String follow(String frame, Clue clue) {
+    switch (clue.kind) {
+      case FUSED:
+        enterFused(clue);
+        return renamed(frame, clue);
+      case HELPER:
+        return renamed(frame, clue);
+      case SET_UP:
+        place = null;
+        break;
+      case SHUFFLE_WRITE:
+        enterShuffleWrite();
+        break;
+      case SHUFFLE_READ:
+        enter("Exchange read", null);
+        break;
+      case PYTHON_READER:
+      case PYTHON:
+        enterPython(clue.kind == Clue.Kind.PYTHON_READER);
+        break;
+      case OPERATOR:
+        enterOneOf(each -> each.codegen == 0 && clue.names.matcher(each.name).matches());
+        break;
+      default:
+    }
+    return frame;
+  }
+
+  private String renamed(String frame, Clue clue) {
+    return label == null ? frame : label + " (" + clue.brief + ")";
+  }
+
+  private void enterFused(Clue clue) {
+    List<List<Operator>> classes = new ArrayList<>();
+    fragments.forEach(fragment -> classes.add(fragment.generatedAs(clue.codegen)));
+    classes.removeIf(List::isEmpty);
+    List<Operator> held =
+        classes.size() == 1
+            ? Fusion.operatorsIn(clue.innerClass, clue.method, classes.get(0))
+            : Collections.emptyList();
+    label =
+        held.isEmpty()
+            ? null
+            : held.stream().map(each -> each.label).distinct().collect(Collectors.joining(" + "));
+    place = held.isEmpty() ? null : classes.get(0).get(0);
+    isReadingPython = false;
+  }
+
+  private void enterShuffleWrite() {
+    for (Fragment fragment : fragments) {
+      if (fragment.outlet != null && fragment.outlet.name.equals("Exchange")) {
+        enter("Exchange write", fragment.outlet);
+        return;
+      }
+    }
+  }
+
+  /** A reader within a reader belongs to the next Python operator down. */
+  private void enterPython(boolean isReader) {
+    if (place == null || !place.isPython() || isReader && isReadingPython) {
+      enterOneOf(Operator::isPython);
+    }
+    isReadingPython |= isReader;
+  }
+
+  private void enterOneOf(Predicate<Operator> wanted) {
+    if (place != null && !place.isPython() && wanted.test(place)) {
+      return;
+    }
+    List<Operator> found = new ArrayList<>();
+    if (place == null) {
+      fragments.forEach(each -> each.operators.stream().filter(wanted).forEach(found::add));
+    } else {
+      addNearestBelow(place, wanted, found);
+    }
+    if (found.stream().map(each -> each.label).distinct().count() == 1) {
+      enter(found.get(0).label, found.size() == 1 ? found.get(0) : null);
+    } else if (!found.isEmpty()) {
+      label = null;
+      place = null;
+    }
+  }
+
+  private void addNearestBelow(Operator top, Predicate<Operator> wanted, List<Operator> found) {
+    for (Operator child : top.children) {
+      if (!fragments.contains(child.fragment)) {
+        continue;
+      }
+      if (wanted.test(child)) {
+        found.add(child);
+      } else {
+        addNearestBelow(child, wanted, found);
+      }
+    }
+  }
+
+  private void enter(String name, Operator operator) {
+    if (!name.equals(label)) {
+      frames.add(name + ADDED);
+      isReadingPython = false;
+    }
+    label = name;
+    place = operator;
+  }
+}

@@ -1,0 +1,109 @@
+package io.sparkflame.workload;
+
+import io.sparkflame.spark.Redactor;
+import io.sparkflame.spark.Reflect;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** One version of a query's physical plan, without the nodes that only wrap others. */
+final class Plan {
+  static final Pattern CODEGEN = Pattern.compile("WholeStageCodegen \\((\\d{1,9})\\)");
+
+  private static final int MAX_OPERATORS = 1000;
+  private static final int MAX_DETAIL = 300;
+  private static final Pattern WRAPPER =
+      Pattern.compile("InputAdapter|\\w+QueryStage|AdaptiveSparkPlan");
+  private static final Pattern BOUNDARY = Pattern.compile("\\w*Exchange|Subquery\\w*");
+
+  /** Each of these brings a plan that numbers its generated classes from 1 again. */
+  private static final Pattern NESTS =
+      Pattern.compile("\\w*Subquery\\w*|InMemoryTableScan|Scan (ExistingRDD|In-memory).*|Scan");
+
+  /** Parents before their children. */
+  final List<Operator> operators = new ArrayList<>();
+
+  final List<Fragment> fragments = new ArrayList<>();
+  boolean isCut;
+
+  /** Whether a generated class's number is enough to find its operators. */
+  private boolean numbersAreUnique = true;
+
+  private final Redactor redactor;
+
+  /** Takes a SparkPlanInfo, whose methods' types differ between Scala versions. */
+  Plan(Object root, Redactor redactor) throws ReflectiveOperationException {
+    this.redactor = redactor;
+    read(root, null, 0, newFragment(null));
+  }
+
+  /** The fragments that a stage runs, going by its accumulators or else by its classes. */
+  List<Fragment> fragmentsOf(Set<Long> accumulators, Set<Integer> codegens) {
+    List<Fragment> found = new ArrayList<>(fragments);
+    found.removeIf(fragment -> Collections.disjoint(accumulators, fragment.metrics));
+    if (accumulators.isEmpty() && numbersAreUnique && !isCut) {
+      operators.stream()
+          .filter(each -> codegens.contains(each.codegen))
+          .map(each -> each.fragment)
+          .distinct()
+          .forEach(found::add);
+    }
+    return found;
+  }
+
+  private Fragment newFragment(Operator outlet) {
+    Fragment fragment = new Fragment();
+    fragment.outlet = outlet;
+    fragments.add(fragment);
+    return fragment;
+  }
+
+  private void read(Object node, Operator parent, int codegen, Fragment fragment)
+      throws ReflectiveOperationException {
+    if (operators.size() >= MAX_OPERATORS) {
+      isCut = true;
+      return;
+    }
+    String name = ((String) Reflect.call(node, "nodeName")).trim();
+    Matcher generated = CODEGEN.matcher(name);
+    boolean isBoundary = BOUNDARY.matcher(name).matches();
+    boolean nests = NESTS.matcher(name).matches();
+    numbersAreUnique &= !nests;
+    if (!isBoundary) {
+      for (Object metric : Reflect.elements(Reflect.call(node, "metrics"), Object.class)) {
+        fragment.metrics.add((Long) Reflect.call(metric, "accumulatorId"));
+      }
+    }
+
+    Operator above = parent;
+    int codegenBelow = 0;
+    Fragment below = fragment;
+    if (generated.matches()) {
+      codegenBelow = Integer.parseInt(generated.group(1));
+    } else if (!WRAPPER.matcher(name).matches()) {
+      String detail = (String) Reflect.call(node, "simpleString");
+      String safe = redactor.apply(detail, MAX_DETAIL);
+      above = new Operator(name, safe, parent, isBoundary ? 0 : codegen, fragment);
+      // The number is the kind of function: a plain UDF, though its rows travel in Arrow batches.
+      above.callsPythonByRow =
+          name.equals("BatchEvalPython")
+              || name.equals("ArrowEvalPython") && detail.endsWith(", 101");
+      operators.add(above);
+      fragment.operators.add(above);
+      if (parent != null) {
+        parent.children.add(above);
+      }
+      codegenBelow = isBoundary || nests ? 0 : codegen;
+      below = isBoundary || nests ? newFragment(above) : fragment;
+    }
+    // What is reused is listed where it first appears.
+    if (!name.startsWith("Reused")) {
+      for (Object child : Reflect.elements(Reflect.call(node, "children"), Object.class)) {
+        read(child, above, codegenBelow, below);
+      }
+    }
+  }
+}

@@ -1,0 +1,122 @@
+package io.sparkflame.workload;
+
+import io.sparkflame.core.Json;
+import io.sparkflame.model.Facts;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
+
+/** One stage over all its attempts, in memory that does not grow with its tasks. */
+final class StageRun {
+  private static final int SLOWEST = 3;
+  private static final int RESERVOIR = 101;
+  private static final int MAX_EXECUTORS = 2000;
+  private static final Comparator<TaskFigures> BY_TIME =
+      Comparator.comparingLong(TaskFigures::wall);
+
+  final int id;
+
+  /** Null outside SQL. */
+  final QueryRun query;
+
+  final Set<Integer> codegens = new HashSet<>();
+  final Set<Long> accumulators = new HashSet<>();
+  List<Fragment> fragments = Collections.emptyList();
+
+  /** Milliseconds since the epoch; zero while it runs. */
+  long end;
+
+  int succeeded;
+
+  private final String name;
+  private final long start;
+  private final TaskFigures total = new TaskFigures();
+  private final List<TaskFigures> slowest = new ArrayList<>();
+  private final List<TaskFigures> reservoir = new ArrayList<>();
+  private final Map<String, TaskFigures> byExecutor = new HashMap<>();
+  private long firstLaunch;
+  private int running;
+  private int mostRunning;
+  private int failed;
+
+  StageRun(int id, String name, long start, QueryRun query) {
+    this.id = id;
+    this.name = name;
+    this.start = start;
+    this.query = query;
+  }
+
+  /** A stage that adaptive execution has since dropped from the plan keeps what it had. */
+  void findInPlan() {
+    if (query != null) {
+      List<Fragment> found = query.plan.fragmentsOf(accumulators, codegens);
+      fragments = found.isEmpty() ? fragments : found;
+    }
+  }
+
+  void taskStarted(long launch) {
+    firstLaunch = firstLaunch == 0 ? launch : firstLaunch;
+    mostRunning = Math.max(mostRunning, ++running);
+  }
+
+  /** The figures are null for a task that was lost with its executor. */
+  void taskEnded(TaskFigures task, boolean hasSucceeded) {
+    running--;
+    if (task != null) {
+      total.add(task);
+    }
+    if (task == null || !hasSucceeded) {
+      failed++;
+      return;
+    }
+    succeeded++;
+    if (byExecutor.size() < MAX_EXECUTORS || byExecutor.containsKey(task.executor)) {
+      byExecutor.computeIfAbsent(task.executor, executor -> new TaskFigures()).add(task);
+    }
+    slowest.add(task);
+    slowest.sort(BY_TIME.reversed());
+    slowest.subList(Math.min(SLOWEST, slowest.size()), slowest.size()).clear();
+    int place = ThreadLocalRandom.current().nextInt(succeeded);
+    if (reservoir.size() < RESERVOIR) {
+      reservoir.add(task);
+    } else if (place < RESERVOIR) {
+      reservoir.set(place, task);
+    }
+  }
+
+  /** Once it has ended, only the executors of its slowest tasks are of interest. */
+  void complete(long time) {
+    end = time;
+    byExecutor.keySet().removeIf(name -> slowest.stream().noneMatch(t -> t.executor.equals(name)));
+  }
+
+  void describeIn(Facts facts, long now) {
+    Map<String, Object> json = Json.object("id", id, "name", name);
+    json.put("query", query == null ? null : query.id);
+    json.put("start", (firstLaunch == 0 ? start : firstLaunch) * 1000);
+    json.put("end", (end == 0 ? now : end) * 1000);
+    json.put("running", end == 0);
+    json.put("slots", mostRunning);
+    json.put("failed", failed);
+    json.put("total", total.toJson());
+    if (succeeded > 1) {
+      reservoir.sort(BY_TIME);
+      json.put("median", reservoir.get((reservoir.size() - 1) / 2).toJson());
+      json.put("slowest", slowest.stream().map(TaskFigures::toJson).collect(Collectors.toList()));
+      TaskFigures there = byExecutor.get(slowest.get(0).executor);
+      json.put("slowest_executor", there == null ? null : there.toJson());
+    }
+    facts.put(Facts.Kind.STAGES, id, total.wall(), json);
+  }
+
+  long taskTime() {
+    return total.wall();
+  }
+}

@@ -1,0 +1,141 @@
+package io.sparkflame.workload;
+
+import io.sparkflame.model.Interner;
+import io.sparkflame.model.Label;
+import io.sparkflame.model.Stack;
+import io.sparkflame.model.Table;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/** What is known of the running and recent queries and stages. Not thread-safe. */
+final class Workload {
+  /** How long after its end a stage's samples may still come, from a driver-slowed executor. */
+  private static final long LATE_MILLIS = 150_000;
+
+  private static final int MAX_STAGES = 2000;
+  private static final int MAX_OPERATORS = 20_000;
+  private static final long MAX_NEWS_BYTES = 2 << 20;
+  private static final int MAX_CLUES = 20_000;
+
+  private final Map<Long, QueryRun> queries = new LinkedHashMap<>();
+  private final Map<Integer, StageRun> stages = new LinkedHashMap<>();
+  private final Set<QueryRun> changed = new HashSet<>();
+  private final Map<String, Clue> clues = new HashMap<>();
+  private final Interner<Stack> stacks = new Interner<>(20_000);
+  private final Interner<String> frames = new Interner<>(20_000);
+  private Table news = new Table();
+
+  QueryRun query(long id) {
+    return queries.get(id);
+  }
+
+  StageRun stage(int id) {
+    return stages.get(id);
+  }
+
+  void add(QueryRun query) {
+    queries.put(query.id, query);
+    changed.add(query);
+    // A query with a plan of one line still takes the room of a few operators.
+    int held = queries.values().stream().mapToInt(each -> 20 + each.plan.operators.size()).sum();
+    while (held > MAX_OPERATORS) {
+      QueryRun oldest =
+          queries.values().stream()
+              .filter(each -> each.end > 0)
+              .findFirst()
+              .orElse(queries.values().iterator().next());
+      held -= 20 + oldest.plan.operators.size();
+      queries.remove(oldest.id);
+      changed.remove(oldest);
+      oldest.stages.forEach(stage -> stages.remove(stage.id));
+    }
+  }
+
+  void add(StageRun stage) {
+    if (stages.size() >= MAX_STAGES) {
+      stages.remove(
+          stages.values().stream()
+              .filter(each -> each.end > 0)
+              .findFirst()
+              .orElse(stages.values().iterator().next())
+              .id);
+    }
+    stages.put(stage.id, stage);
+    if (stage.query != null) {
+      stage.query.add(stage);
+      locate(stage);
+    }
+  }
+
+  void locate(StageRun stage) {
+    List<Fragment> before = stage.fragments;
+    stage.findInPlan();
+    if (!stage.fragments.equals(before)) {
+      changed(stage.query);
+    }
+  }
+
+  void changed(QueryRun query) {
+    if (queries.containsKey(query.id)) {
+      changed.add(query);
+    }
+  }
+
+  void ended(QueryRun query) {
+    changed.remove(query);
+    // One that ran no stage, such as a SET or a CREATE VIEW, has no time to explain.
+    if (!query.stages.isEmpty()) {
+      query.describeIn(news.facts, query.end);
+      news.facts.shrink(MAX_NEWS_BYTES, news.coverage);
+    }
+  }
+
+  void ended(StageRun stage) {
+    stage.describeIn(news.facts, stage.end);
+    news.facts.shrink(MAX_NEWS_BYTES, news.coverage);
+  }
+
+  /** Names the operators in the table's stacks, and adds what is new since the last call. */
+  void annotate(Table table, long now) {
+    name(table);
+    changed.stream()
+        .filter(query -> !query.stages.isEmpty())
+        .forEach(query -> query.describeIn(news.facts, now));
+    changed.clear();
+    stages.values().stream()
+        .filter(stage -> stage.end == 0)
+        .forEach(stage -> stage.describeIn(news.facts, now));
+    table.addAll(news);
+    news = new Table();
+    stages.values().removeIf(stage -> stage.end > 0 && now - stage.end > LATE_MILLIS);
+    queries.values().removeIf(query -> query.end > 0 && now - query.end > LATE_MILLIS);
+  }
+
+  private void name(Table table) {
+    if (clues.size() > MAX_CLUES) {
+      clues.clear();
+    }
+    Map<StageRun, Map<Stack, Stack>> named = new HashMap<>();
+    table.restack(
+        row -> {
+          String id = row.labels.get(Label.STAGE);
+          StageRun stage = id == null ? null : stages.get(Integer.valueOf(id));
+          if (stage == null || stage.fragments.isEmpty()) {
+            return row.stack;
+          }
+          return named
+              .computeIfAbsent(stage, key -> new HashMap<>())
+              .computeIfAbsent(row.stack, stack -> name(stack, stage));
+        });
+  }
+
+  private Stack name(Stack stack, StageRun stage) {
+    Function<String, Clue> clueOf = frame -> clues.computeIfAbsent(frame, Clue::new);
+    return stacks.intern(OperatorFrames.name(stack, stage.fragments, clueOf, frames));
+  }
+}

@@ -1,0 +1,63 @@
+"""Ranked findings: what makes a job slow, and what to try."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from sparkflame.analysis.categories import CategoryTime, OwnRules
+from sparkflame.analysis.explain import driver, event_loops, hot_spots, overheads, stragglers
+from sparkflame.analysis.explain.case import FEWEST_SAMPLES, Case, Finding
+from sparkflame.model import Profile
+from sparkflame.text import printable
+
+__all__ = ["Explanation", "Finding", "explain"]
+
+_MOST_FINDINGS = 5
+
+
+class Explanation(list[Finding]):
+    """The findings, the largest first, with where the time went and what could not be judged."""
+
+    def __init__(
+        self, findings: Iterable[Finding], categories: list[CategoryTime], notes: list[str]
+    ) -> None:
+        super().__init__(findings)
+        self.categories = categories
+        self.notes = notes
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "findings": [finding._asdict() for finding in self],
+            "categories": [row._asdict() for row in self.categories],
+            "notes": self.notes,
+        }
+
+    def __repr__(self) -> str:
+        lines = []
+        for rank, finding in enumerate(self, 1):
+            lines.append(f"{rank}. {finding.kind}: {finding.share:.0%} of {finding.of}")
+            lines.append(f"   {finding.evidence['summary']}")
+            lines.append(f"   Try: {finding.advice}")
+        return "\n".join(map(printable, lines + self.notes))
+
+
+def explain(profile: Profile, own_rules: OwnRules = ()) -> Explanation:
+    case = Case(profile, own_rules)
+    findings = [*event_loops.find(case), *driver.find(case)]
+    notes = []
+    if case.profile.metric == "alloc":
+        findings, notes = [], ["Findings are about time; choose another metric than alloc."]
+    elif case.samples < FEWEST_SAMPLES:
+        notes.append(
+            f"Too few samples to judge the work: {case.samples:.0f}, where {FEWEST_SAMPLES} are"
+            " needed. Profile a longer run, or raise the budget."
+        )
+    else:
+        of_work = [*stragglers.find(case), *overheads.find(case)]
+        of_work += hot_spots.find(case, explained=of_work)
+        findings += [driver.within_run(case, each) for each in of_work] if findings else of_work
+        if not findings:
+            notes.append("Nothing stands out: no known ailment takes a large share of the time.")
+    findings.sort(key=lambda finding: -finding.share)
+    return Explanation(findings[:_MOST_FINDINGS], case.categories, notes)

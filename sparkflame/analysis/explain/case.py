@@ -1,0 +1,178 @@
+"""A profile under examination, with what every kind of finding needs to know of it."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, Callable, NamedTuple, TypeVar
+
+import numpy as np
+
+from sparkflame.analysis.categories import LOCKS, Categoriser, OwnRules, times_of
+from sparkflame.frames import is_glue, kind_of
+from sparkflame.model import Profile, Stack
+from sparkflame.model.terms import Column
+from sparkflame.model.workload import Entry
+
+FEWEST_SAMPLES = 50
+SECOND = 1e6
+
+WORTH_FIXING = 2 * SECOND
+"""Less time than this is no finding, whatever its share."""
+
+_WAIT = re.compile(
+    r"(Unsafe\.park|Object\.wait0?|Thread\.sleep\w*|EPoll\.wait|[eE]poll_?[wW]ait0?|Net\.accept"
+    r"|socketAccept|waitForReferencePendingList|waitForProcessExit)$"
+)
+_SPARKS_OWN = re.compile(
+    r"(org\.apache\.(spark|parquet|orc|arrow|commons)|io\.netty|com\.google|py4j)\."
+)
+
+Key = TypeVar("Key")
+
+
+class Finding(NamedTuple):
+    kind: str
+    share: float
+    evidence: dict[str, Any]
+    """A `summary` in words, and where known the `stage`, `function` and `line`."""
+    advice: str
+    of: str
+    """What the share is a share of."""
+
+
+def heaviest(weights: Iterable[tuple[Key, float]]) -> tuple[Key | None, float]:
+    """The key with the largest sum, and that sum's share."""
+    sums: dict[Key, float] = defaultdict(float)
+    for key, weight in weights:
+        sums[key] += weight
+    if not sum(sums.values()):
+        return None, 0
+    best = max(sums, key=sums.__getitem__)
+    return best, sums[best] / sum(sums.values())
+
+
+def is_waiting(stack: Stack) -> bool:
+    return any(map(_WAIT.search, stack[-8:]))
+
+
+def is_users(frame: str) -> bool:
+    return kind_of(frame) == "user" and "$$Lambda" not in frame
+
+
+def is_application(frame: str) -> bool:
+    """Outside Spark, Hadoop's or Flink's own code is what its reader can change."""
+    is_other_system = kind_of(frame) == "spark" and " " not in frame
+    return is_users(frame) or (
+        is_other_system and not _SPARKS_OWN.match(frame) and "$$Lambda" not in frame
+    )
+
+
+def responsible(stack: Stack) -> str:
+    """The innermost frame that tells most: the user's, else an operator, else any but glue."""
+    tests: list[Callable[[str], bool]] = [
+        is_users,
+        lambda frame: kind_of(frame) == "generated",
+        lambda frame: kind_of(frame) in ("spark", "python") and not is_glue(frame),
+    ]
+    return next((frame for test in tests for frame in reversed(stack) if test(frame)), stack[-1])
+
+
+def seconds(micros: float) -> str:
+    return f"{micros / SECOND:,.1f} s"
+
+
+class Case:
+    def __init__(self, profile: Profile, own_rules: OwnRules) -> None:
+        self.whole = profile
+        """With the driver, and with idle threads."""
+        visible = profile.visible()
+        self.categoriser = Categoriser()
+        masks = self.categoriser.of_rows(visible)
+        self.categories = times_of(
+            visible, Categoriser(own_rules).of_rows(visible) if own_rules else masks
+        )
+        at_work = masks[LOCKS] | ~_idle_rows(visible)
+        self.profile = visible.where(at_work)
+        self.masks = {name: mask[at_work] for name, mask in masks.items()}
+        self.total = self.amount(self.profile)
+        self.samples = float(self.profile.columns["count"].sum())
+        self.is_timed = profile.unit == "ms"
+
+        used = np.unique(self.profile.columns["labels"]).tolist()
+        label_sets = [profile.label_sets[index] for index in used]
+        keys = {(labels.get("application"), labels.get("stage")) for labels in label_sets}
+        self.stages = [stage for key, stage in profile.workload.stages.items() if key in keys]
+        in_tasks = profile.metric == "wall" and any("stage" in labels for labels in label_sets)
+        self.of = "task time" if in_tasks else "the time" if self.is_timed else "the samples"
+
+    @staticmethod
+    def amount(part: Profile) -> float:
+        return float(part.columns[part.metric].sum())
+
+    def mask(self, *categories: str) -> Column:
+        mask = np.zeros(len(self.profile.columns["stack"]), bool)
+        for category in self.masks.keys() & categories:
+            mask |= self.masks[category]
+        return mask
+
+    def part(self, *categories: str) -> Profile:
+        return self.profile.where(self.mask(*categories))
+
+    def in_stage(self, stage: Entry, part: Profile) -> Profile:
+        return part.filter(application=stage["application"], stage=stage["id"])
+
+    def is_large(self, part: Profile, least_share: float) -> bool:
+        """Whether it has that share beyond the doubt that few samples leave."""
+        amount = self.amount(part)
+        if not amount or (self.is_timed and amount < WORTH_FIXING):
+            return False
+        share, count = amount / self.total, max(1.0, float(part.columns["count"].sum()))
+        return count >= 10 and share - 2 * share * math.sqrt((1 - share) / count) >= least_share
+
+    def finding(
+        self, kind: str, part: Profile, summary: str, advice: str, **evidence: Any
+    ) -> Finding:
+        """Adds the stage that has most of the part."""
+        sums = np.bincount(part.columns["labels"], part.columns[part.metric]).tolist()
+        key, _ = heaviest(
+            ((labels.get("application"), labels.get("stage")), value)
+            for labels, value in zip(part.label_sets, sums)
+        )
+        stage = key[1] if key else None
+        entry = part.workload.stages.get(key)  # type: ignore[arg-type]
+        place = "" if stage is None else f" Most of it is in {stage_title(stage, entry)}."
+        evidence = {"stage": stage, "function": None, "line": None, **evidence}
+        share = self.amount(part) / self.total
+        return Finding(kind, share, {"summary": summary + place, **evidence}, advice, self.of)
+
+
+def stage_title(stage: object, entry: Entry | None) -> str:
+    # Adaptive execution submits stages from a pool, and Spark names them after its plumbing.
+    name = str((entry or {}).get("name", "$"))
+    return f"stage {stage}" + ("" if name.startswith("$") else f" ({name})")
+
+
+def hottest_line(part: Profile, function: str | None) -> int | None:
+    """Lines are known only where a Python function is the leaf."""
+    columns = part.columns
+    is_leaf = np.array([stack[-1] == function for stack in part.stacks], bool)[columns["stack"]]
+    sums = np.bincount(columns["line"][is_leaf], columns[part.metric][is_leaf], minlength=1)
+    return int(sums.argmax()) or None
+
+
+def _idle_rows(profile: Profile) -> Column:
+    """Thread dumps and wall profiles hold threads that wait for work; a task's wait counts."""
+    task_runner = "org.apache.spark.executor.Executor$TaskRunner.run"
+    idle_stacks = np.zeros(len(profile.stacks), bool)
+    in_task = np.array(["stage" in labels for labels in profile.label_sets], bool)
+    waits = np.array([labels.get("state") == "waiting" for labels in profile.label_sets], bool)
+    labels, stacks = profile.columns["labels"], profile.columns["stack"]
+    task_stacks = np.zeros(len(profile.stacks), bool)
+    for index in np.unique(stacks[~in_task[labels]]).tolist():
+        task_stacks[index] = task_runner in profile.stacks[index]
+        idle_stacks[index] = is_waiting(profile.stacks[index])
+    idle: Column = (idle_stacks[stacks] | waits[labels]) & ~in_task[labels] & ~task_stacks[stacks]
+    return idle

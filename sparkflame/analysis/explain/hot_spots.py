@@ -1,0 +1,96 @@
+"""One callee that takes most of its caller's time."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from functools import cache
+
+from sparkflame.analysis import categories
+from sparkflame.analysis.explain.case import Case, Finding, hottest_line, is_application, is_users
+from sparkflame.frames import is_glue, kind_of
+from sparkflame.model import Profile, Stack
+
+_LEAST_SHARE = 0.25
+_MOST_OF_CALLER = 0.7
+# A function that only passes its work on says nothing about where to look.
+_ALL_OF_CALLER = 0.99
+
+_NAMELESS = re.compile(r"<(lambda|\w+comp|genexpr|module)> |.*(\$\$Lambda|\.lambda\$|\$anonfun\$)")
+_TOLD_ELSEWHERE = (
+    *categories.WARM_UP,
+    categories.LOGGING,
+    categories.LOCKS,
+    categories.SPILL,
+    categories.GC,
+)
+
+Call = tuple[str, str]
+
+
+@cache
+def _is_telling(frame: str) -> bool:
+    return not (_NAMELESS.match(frame) or is_glue(frame) or kind_of(frame) == "marker")
+
+
+def dominant_call(stacks: dict[Stack, float], whole: float) -> tuple[Call, float] | None:
+    """A caller and callee, and the callee's share of it: the deepest pair that the user owns."""
+    totals: dict[str, float] = defaultdict(float)
+    calls: dict[Call, float] = defaultdict(float)
+    depths: dict[Call, int] = {}
+    for stack, value in stacks.items():
+        in_spark = any(frame.startswith("org.apache.spark.") for frame in stack[:8])
+        owns = is_users if in_spark else is_application
+        frames = list(filter(_is_telling, stack))
+        for frame in set(frames):
+            totals[frame] += value
+        pairs = {
+            (caller, callee): depth + 10_000 * owns(callee)
+            for depth, (caller, callee) in enumerate(zip(frames, frames[1:]))
+            # What Spark does below a user's function is to fetch its input.
+            if caller != callee and owns(caller) and (owns(callee) or not _is_sparks(callee))
+        }
+        depths.update(pairs)
+        for pair in pairs:
+            calls[pair] += value
+    found = [
+        (pair, value / totals[pair[0]])
+        for pair, value in calls.items()
+        if value >= _LEAST_SHARE * whole
+        and _MOST_OF_CALLER <= value / totals[pair[0]] < _ALL_OF_CALLER
+    ]
+    return max(found, key=lambda each: depths[each[0]], default=None)
+
+
+def _is_sparks(frame: str) -> bool:
+    return (
+        kind_of(frame) == "generated"
+        or frame.startswith("org.apache.spark.")
+        or "pyspark/" in frame
+    )
+
+
+def find(case: Case, explained: list[Finding]) -> list[Finding]:
+    rest: Profile = case.profile.where(~case.mask(*_TOLD_ELSEWHERE))
+    found = dominant_call(rest.stack_totals(), case.total)
+    if found is None:
+        return []
+    (caller, callee), _ = found
+    under_caller = case.profile.filter(focus=f"^{re.escape(caller)}$")
+    part = rest.filter(focus=f"^{re.escape(caller)}$").filter(focus=f"^{re.escape(callee)}$")
+    ratio = case.amount(part) / case.amount(under_caller)
+    if ratio < _MOST_OF_CALLER or not case.is_large(part, _LEAST_SHARE):
+        return []
+    finding = case.finding(
+        "hot-spot",
+        part,
+        f"{ratio:.0%} of {caller} is {callee}.",
+        "Call it less often: keep its result, or move the call out of the loop. Otherwise,"
+        " `sparkflame top --callees` shows what makes it dear.",
+        function=callee,
+        line=hottest_line(part, callee),
+        caller=caller,
+    )
+    # Where a stage is slow for another reason, its busiest code is no news.
+    told = {each.evidence["stage"] for each in explained if each.kind in ("straggler", "gc")}
+    return [] if finding.evidence["stage"] in told - {None} else [finding]

@@ -1,0 +1,116 @@
+// The plans of the selected queries, with the time of each operator.
+
+import { byId, element } from "./dom.js";
+import { amount, percent, printable } from "./format.js";
+
+const MOST_PLANS = 10;
+const OPERATOR_FRAME =
+  /^(.+) \((operator|GeneratedIteratorForCodegenStage(\d+)[$.][^ ]*|Specific[^ ]*)\)$/;
+const UNNAMED_CODE = /\.GeneratedClass\$GeneratedIterator/;
+
+/**
+ * @typedef {{depth: number, name: string, detail: string, codegen: number, stages: number[],
+ *   written_by?: number[]}} Operator
+ * @typedef {{id: number, application?: string, description: string, site: string, cut: boolean,
+ *   plan: Operator[]}} Query
+ * @typedef {{query: Query, total: number, parts: Map<string, number>}} Spent
+ *   `parts` is keyed by stage and frame, with a space between them
+ */
+
+/**
+ * Sums the selection by query, stage, and the innermost frame that names operators.
+ * @param {import("./segment.js").Profile} profile
+ * @param {import("./selection.js").Selection} selection
+ * @returns {Spent[]}
+ */
+function spentByQuery({ records, frames, flat, starts, rows, labels }, selection) {
+  /** @type {Map<string, Spent>} */
+  const spent = new Map();
+  for (const query of records.queries?.entries ?? []) {
+    spent.set(`${query.application ?? ""} ${query.id}`, { query, total: 0, parts: new Map() });
+  }
+  // A projection belongs to the operator whose frame is above it.
+  const tells = frames.map(
+    (frame) => UNNAMED_CODE.test(frame) || /^(op|Gen)/.test(OPERATOR_FRAME.exec(frame)?.[2] ?? ""),
+  );
+  rows.values[selection.metric].forEach((value, row) => {
+    const set = rows.labels[row];
+    const own = spent.get(`${labels.application?.[set] ?? ""} ${labels.query?.[set]}`);
+    if (!own || !value || !selection.has(row)) return;
+    const stack = rows.stack[row];
+    let place = starts[stack + 1] - 2;
+    while (place >= starts[stack] && !tells[flat[place]]) place--;
+    const key = `${labels.stage[set]} ${flat[place]}`;
+    own.total += value;
+    own.parts.set(key, (own.parts.get(key) ?? 0) + value);
+  });
+  return [...spent.values()].filter(({ total }) => total).sort((a, b) => b.total - a.total);
+}
+
+/** @param {Operator[]} plan @param {number} stage @param {string | undefined} frame */
+function operatorsOf(plan, stage, frame) {
+  const [, text = "", , codegen = 0] = OPERATOR_FRAME.exec(frame ?? "") ?? [];
+  if (text === "Exchange write") return plan.filter((each) => each.written_by?.includes(stage));
+  const names = text === "Exchange read" ? ["Exchange", "ReusedExchange"] : text.split(" + ");
+  return plan.filter(
+    (each) => each.stages.includes(stage) && each.codegen === +codegen && names.includes(each.name),
+  );
+}
+
+/** @param {Spent} spent @param {string[]} frames @param {string} metric */
+function planTable({ query, total, parts }, frames, metric) {
+  const sums = new Map(query.plan.map((operator) => [operator, { own: 0, shared: 0 }]));
+  let outside = 0;
+  for (const [key, value] of parts) {
+    const [stage, frame] = key.split(" ").map(Number);
+    const operators = operatorsOf(query.plan, stage, frames[frame]);
+    if (!operators.length) outside += value;
+    for (const operator of operators) {
+      const sum = /** @type {{own: number, shared: number}} */ (sums.get(operator));
+      sum[operators.length > 1 ? "shared" : "own"] += value;
+    }
+  }
+  /** @param {number} own @param {number} shared @param {HTMLElement[]} cells */
+  const row = (own, shared, ...cells) => {
+    const texts = own ? [amount(own, metric), percent(own, total)] : ["", ""];
+    const figures = [...texts, shared ? amount(shared, metric) : ""];
+    const tds = figures.map((text) => element("td", { className: "figure" }, text));
+    return element("tr", {}, ...tds, ...cells);
+  };
+  const lines = [...sums].map(([operator, { own, shared }]) => {
+    const name = element("td", { className: "operator" }, printable(operator.name));
+    name.style.paddingLeft = `${8 + 10 * operator.depth}px`;
+    const stages = [...(operator.written_by ?? []), ...operator.stages].join(", ");
+    const detail = element("td", { className: "advice" }, printable(operator.detail));
+    return row(own, shared, name, element("td", {}, stages), detail);
+  });
+  lines.push(row(outside, 0, element("td", { colSpan: 3 }, "outside any operator, or unknown")));
+  const headings = ["own", "", "shared", "operator", "stages", ""].map((text, index) =>
+    element("th", { className: index < 3 ? "figure" : "" }, text),
+  );
+  const head = element("thead", {}, element("tr", {}, ...headings));
+  return element("table", {}, head, element("tbody", {}, ...lines));
+}
+
+/**
+ * @param {import("./segment.js").Profile} profile
+ * @param {import("./selection.js").Selection} selection
+ */
+export function showPlans(profile, selection) {
+  const all = spentByQuery(profile, selection);
+  const plans = all.slice(0, MOST_PLANS).flatMap((spent) => {
+    const { id, description, site, cut } = spent.query;
+    const title = `Query ${id}, ${amount(spent.total, selection.metric)}: ${description}`;
+    return [
+      element("h2", { title: printable(site) }, printable(title)),
+      planTable(spent, profile.frames, selection.metric),
+      element("p", {}, cut ? "This plan was too large, and its end is cut off." : ""),
+    ];
+  });
+  const more = all.length > MOST_PLANS ? ` Pick a query to see any of the ${all.length}.` : "";
+  const note = all.length
+    ? `Shared time is in code that several operators are fused into, and shows beside each.${more}`
+    : "No SQL query with a stored plan is in this selection.";
+  byId("table").replaceChildren(element("p", {}, note), ...plans);
+  byId("table").hidden = false;
+}
