@@ -24,7 +24,11 @@ OLDEST_JDK = 17
 # Spark's jars name optional libraries that they lack, and new JDKs frown at release 8.
 LINT = "-Xlint:all,-path,-options,-classfile"
 
-MANIFEST = "Manifest-Version: 1.0\nImplementation-Title: sparkflame\n"
+MANIFEST = """Manifest-Version: 1.0
+Implementation-Title: sparkflame
+Premain-Class: io.sparkflame.agent.Agent
+Agent-Class: io.sparkflame.agent.Agent
+"""
 
 
 def find_javac() -> str:

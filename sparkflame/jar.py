@@ -1,5 +1,7 @@
-"""The jar that was built with this package."""
+"""The jar that was built with this package, and a JVM to run it."""
 
+import os
+import shutil
 from pathlib import Path
 
 from sparkflame.errors import SparkflameError
@@ -12,3 +14,11 @@ def jar_path() -> Path:
     if not path.is_file():
         raise SparkflameError(f"{path} is missing; `pip install` builds it, given a JDK")
     return path
+
+
+def find_java() -> str:
+    home = os.environ.get("JAVA_HOME")
+    java = (home and shutil.which("java", path=str(Path(home, "bin")))) or shutil.which("java")
+    if not java:
+        raise SparkflameError("found no java; put it on PATH, or set JAVA_HOME")
+    return java

@@ -183,7 +183,6 @@ def _lines(count, make):
 EXAMPLES = {
     "pi": (None, [100]),
     "als": (None, []),
-    "transitive_closure": (None, []),
     "wordcount": (lambda: _lines(2_000_000, lambda r: f"w{r.randrange(5000)} the"), []),
     "sort": (lambda: _lines(300_000, lambda r: r.randrange(10**6)), []),
     "pagerank": (lambda: _lines(60_000, lambda r: f"{r.randrange(5000)} {r.randrange(5000)}"), [5]),

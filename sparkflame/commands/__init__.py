@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from sparkflame.commands import demo, diff, explain, jar, merge, report, submit, top
+from sparkflame.commands import demo, diff, explain, jar, merge, record, report, submit, top
 from sparkflame.commands.console import say
 from sparkflame.errors import SparkflameError, SparkflameWarning
 
@@ -33,5 +33,5 @@ def main() -> None:
     """One flame graph of a whole Spark application."""
 
 
-for _module in (demo, jar, submit, top, merge, report, diff, explain):
+for _module in (demo, jar, submit, top, merge, record, report, diff, explain):
     main.add_command(getattr(_module, _module.__name__.rpartition(".")[2]))

@@ -29,6 +29,8 @@ LABELS = (
     "task",
     "state",
     "tags",
+    "container",
+    "attempt",
 )
 
 KEY_COLUMNS = ("stack", "labels", "start", "end", "line")

@@ -12,6 +12,7 @@ from typing import IO, Callable
 from sparkflame.errors import warn
 from sparkflame.jar import PLUGIN_CLASS, jar_path
 from sparkflame.spark.arguments import SubmitArguments, appended, conf_folder, with_jar
+from sparkflame.spark.async_profiler import with_async_profiler
 from sparkflame.spark.installation import find_spark_submit
 from sparkflame.spark.settings import PREFIX, pace
 
@@ -30,8 +31,12 @@ def submit(
     spark_submit = find_spark_submit(environment)
     parsed = SubmitArguments(arguments, conf_folder(environment, spark_submit))
     # Of repeated options the last one counts, so the user's own can stay as they were typed.
+    jars = with_async_profiler(
+        with_jar(parsed.setting("spark.jars", "--jars"), jar_path()),
+        lambda key: parsed.setting(key, "--packages" if key == "spark.jars.packages" else ""),
+    )
     added = [
-        *("--jars", with_jar(parsed.setting("spark.jars", "--jars"), jar_path())),
+        *("--jars", jars),
         *("--conf", f"spark.plugins={appended(parsed.setting('spark.plugins'), PLUGIN_CLASS)}"),
     ]
     if _driver_would_lack_jar(parsed):

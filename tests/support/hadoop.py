@@ -1,10 +1,17 @@
 """A real NameNode and DataNode on loopback."""
 
+import os
+import socket
 import subprocess
 from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 
 from support.cluster import QUICK_JVM
-from support.java import JAVA, classpath, compile_jar, resolve, version_in_spark
+from support.java import JAVA, SPARK_JARS, classpath, compile_jar, resolve, version_in_spark
+
+
+OPEN_LANG = "--add-opens=java.base/java.lang=ALL-UNNAMED"
 
 
 def minicluster_libraries():
@@ -35,7 +42,7 @@ class Hdfs:
 def running_hdfs(folder):
     libraries = minicluster_libraries()
     jar = compile_jar("hdfs", folder, *libraries)
-    command = [JAVA, *QUICK_JVM.split(), "--add-opens=java.base/java.lang=ALL-UNNAMED"]
+    command = [JAVA, *QUICK_JVM.split(), OPEN_LANG]
     command += ["-cp", classpath(jar, *libraries), "hdfs.MiniHdfs", folder / "data"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with (
@@ -44,5 +51,39 @@ def running_hdfs(folder):
     ):
         try:
             yield Hdfs(process)
+        finally:
+            process.kill()
+
+
+@dataclass
+class Yarn:
+    pid: int
+    conf: Path
+    """A client's configuration folder."""
+    class_path: str
+
+
+@contextmanager
+def running_yarn(folder, hdfs):
+    libraries = minicluster_libraries()
+    jar = compile_jar("yarn", folder, *libraries)
+    conf = folder / "conf"
+    conf.mkdir()
+    # Without sparkflame.jar, which must come the way that a user's does.
+    class_path = os.pathsep.join(map(str, [conf, jar, *libraries, SPARK_JARS / "*"]))
+    # The mini cluster binds to whatever this machine's name resolves to.
+    (folder / "hosts").write_text(f"127.0.0.1 localhost {socket.gethostname()}\n")
+    options = f"{QUICK_JVM} -Djdk.net.hosts.file={folder}/hosts {OPEN_LANG}"
+    environment = os.environ | {"JAVA_TOOL_OPTIONS": options, "SPARK_LOCAL_IP": "127.0.0.1"}
+    environment["JAVA_HOME"] = str(Path(JAVA).resolve().parent.parent)
+    command = [JAVA, "-cp", class_path, "yarn.MiniYarn", hdfs.url, conf]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with (
+        (folder / "yarn.log").open("w") as log,
+        subprocess.Popen(command, cwd=folder, env=environment, stderr=log, **pipes) as process,
+    ):
+        try:
+            assert process.stdout.readline() == "ready\n", "see yarn.log in the test's folder"
+            yield Yarn(process.pid, conf, class_path)
         finally:
             process.kill()

@@ -2,12 +2,13 @@
 
 import os
 import runpy
+import shutil
 import subprocess
 import zipfile
 from pathlib import Path
 
 from sparkflame.spark.installation import pyspark_home
-from support import CACHE, ROOT, TESTS
+from support import CACHE, ROOT, TESTS, require
 
 BUILD = runpy.run_path(str(ROOT / "jars-build" / "build.py"))
 JAVA = str(Path(BUILD["find_javac"]()).with_name("java"))
@@ -49,3 +50,13 @@ def resolve(coordinates):
         subprocess.run(command, check=True)
         partial.rename(folder)
     return folder
+
+
+def jdk(version):
+    """The home of that JDK, from conda-forge."""
+    prefix = CACHE / f"jdk-{version}"
+    if not prefix.exists():
+        micromamba = require(shutil.which("micromamba"), "micromamba")
+        command = [micromamba, "create", "-qy", "-p", prefix, "-c", "conda-forge"]
+        subprocess.run([*command, f"openjdk={version}"], check=True)
+    return (prefix / "bin" / "java").resolve().parent.parent

@@ -49,6 +49,8 @@ def explain(profile: Profile, own_rules: OwnRules = ()) -> Explanation:
     if case.profile.metric == "alloc":
         findings, notes = [], ["Findings are about time; choose another metric than alloc."]
     elif case.samples < FEWEST_SAMPLES:
+        # Spark's own count of collections needs no samples, which long pauses make scarce.
+        findings += overheads.find_gc(case) if case.stages else []
         notes.append(
             f"Too few samples to judge the work: {case.samples:.0f}, where {FEWEST_SAMPLES} are"
             " needed. Profile a longer run, or raise the budget."

@@ -152,7 +152,8 @@ class Case:
 def stage_title(stage: object, entry: Entry | None) -> str:
     # Adaptive execution submits stages from a pool, and Spark names them after its plumbing.
     name = str((entry or {}).get("name", "$"))
-    return f"stage {stage}" + ("" if name.startswith("$") else f" ({name})")
+    is_plumbing = name.startswith("$") or name.endswith(":0")
+    return f"stage {stage}" + ("" if is_plumbing else f" ({re.sub(r' at .*/', ' at ', name)})")
 
 
 def hottest_line(part: Profile, function: str | None) -> int | None:

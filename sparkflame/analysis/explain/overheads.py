@@ -29,7 +29,7 @@ _STARTS_PER_SLOT = 4
 
 
 def find(case: Case) -> Iterator[Finding]:
-    for kind in (_logging, _lock, _spill, _gc, _worker_start_up, _python_udf):
+    for kind in (_logging, _lock, _spill, find_gc, _worker_start_up, _python_udf):
         yield from kind(case)
 
 
@@ -99,7 +99,7 @@ def _spill(case: Case) -> Iterator[Finding]:
         )
 
 
-def _gc(case: Case) -> Iterator[Finding]:
+def find_gc(case: Case) -> Iterator[Finding]:
     profile = case.profile
     values = categories.paused_by_gc(profile) + profile.columns[profile.metric] * case.mask(
         categories.GC

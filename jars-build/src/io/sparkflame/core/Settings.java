@@ -53,14 +53,14 @@ public final class Settings {
     this.prefix = prefix;
     enabled = read("enabled", "true", Settings::flag);
     output = read("output", "sparkflame-profiles", Settings::path);
-    sampler = read("sampler", "jmx", text -> oneOf(text, "jmx"));
+    sampler = read("sampler", "jmx", text -> oneOf(text, "jmx", "async", "perf"));
     intervalNanos = read("interval", "20ms", text -> millis(text, 1)) * 1_000_000;
     budget = read("budget", "1%", Settings::share);
     windowMillis = read("window", "10s", text -> millis(text, 1000));
     history = read("history", "360", Settings::count);
     retentionMillis = read("retention", "none", text -> isNone(text) ? 0 : millis(text, 1000));
     python = read("python", "true", Settings::flag);
-    metrics = read("metrics", "wall,cpu", Settings::metrics);
+    metrics = read("metrics", "wall,cpu", this::metrics);
     for (String key : given.keySet()) {
       if (!effective.containsKey(key) && !key.startsWith(INTERNAL)) {
         problems.add(prefix + key + " is ignored: the settings are " + effective.keySet());
@@ -138,11 +138,12 @@ public final class Settings {
     return Integer.parseInt(text);
   }
 
-  private static Set<Metric> metrics(String text) {
+  private Set<Metric> metrics(String text) {
     Set<Metric> metrics = EnumSet.noneOf(Metric.class);
     for (String name : text.split(",", -1)) {
-      metrics.add(Metric.named(oneOf(name.trim(), "wall", "cpu")));
-    }
+      metrics.add(Metric.named(oneOf(name.trim(), "wall", "cpu", "alloc", "lock"))); }
+boolean needsAsync = metrics.contains(Metric.ALLOC) || metrics.contains(Metric.LOCK);
+require(!needsAsync || sampler.equals("async"), "wall or cpu, unless " + key("sampler") + "=async");
     return metrics;
   }
 }

@@ -53,7 +53,8 @@ final class Application implements Feed {
   private final BlockingQueue<String> marks = new LinkedBlockingQueue<>(1000);
   private final Thread sealer;
 
-  private volatile Store store;
+  private volatile Source source;
+private volatile Store store;
   private volatile boolean finishing;
 
   Application(SparkContext context, Settings settings, Log log) {
@@ -62,7 +63,10 @@ final class Application implements Feed {
     this.log = log;
     archive = new Archive(settings, Archive.defaultBytes());
     WorkloadEvents workload = new WorkloadEvents(context.conf(), log);
-    collector = new Collector(archive, roster, settings.windowMillis, workload::annotate);
+    collector = new Collector(archive, roster, settings.windowMillis, table -> {
+workload.annotate(table);
+if (source != null) { source.noteSamplers(table.coverage); }
+});
     context.listenerBus().addToQueue(workload, "sparkflame");
     context.listenerBus().addToQueue(new SchedulerEvents(roster, marks::offer, log), "sparkflame");
     script = new ScriptSamples(settings, DriverThreads.labels(context));
@@ -72,7 +76,7 @@ final class Application implements Feed {
 
   /** Starts storing; the folder's name is not known any earlier. */
   void open(String applicationId) throws IOException {
-    Source source = new Source(applicationId, context.appName(), "driver", settings);
+    source = new Source(applicationId, context.appName(), "driver", settings);
     Store.Opener opener =
         HadoopFolder.opener(settings.output, applicationId, context.hadoopConfiguration());
     store = new Store(archive, source, opener, url -> context.conf().set(FOLDER_KEY, url), log);

@@ -1,4 +1,5 @@
 package io.sparkflame.executor;
+import java.util.concurrent.TimeUnit;
 
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Coverage.Counter;
@@ -28,6 +29,9 @@ final class Ledger {
 
   private static final int MAX_STAGES = 100;
 
+/** A worker sets its own pace, which is slow while its tasks are short. */
+private static final long PYTHON_INTERVAL = TimeUnit.MILLISECONDS.toNanos(200);
+
   private final Map<Labels, Sample> latestOfShortTasks = new LinkedHashMap<>();
 
   Message settle(List<Slice> slices, long intervalNanos) {
@@ -35,7 +39,8 @@ final class Ledger {
     Map<Window, Map<Labels, List<Slice>>> accounts = new HashMap<>();
     for (Slice slice : slices) {
       TrackedTask task = slice.task;
-      boolean isLong = task.lifetime() >= INTERVALS_FOR_OWN_ACCOUNT * intervalNanos;
+      long interval = task.links.isEmpty() ? intervalNanos : Math.max(intervalNanos, PYTHON_INTERVAL);
+boolean isLong = task.lifetime() >= INTERVALS_FOR_OWN_ACCOUNT * interval;
       accounts
           .computeIfAbsent(slice.window, window -> new HashMap<>())
           .computeIfAbsent(
@@ -58,7 +63,9 @@ final class Ledger {
     neverSeenRunning.cpu = scale(labels, account, message.table.coverage);
     List<Sample> samples = PythonJoin.join(account, message.table.coverage);
     samples.add(neverSeenRunning);
-    Map<String, Labels> byThreadAndState = new HashMap<>();
+    Labels taskThread = labels.with(Label.THREAD, TASK_THREAD);
+account.forEach(slice -> slice.events.forEach(hit -> hit.addTo(message.table, window, taskThread)));
+Map<String, Labels> byThreadAndState = new HashMap<>();
     double carriedWall = 0.5;
     double carriedCount = 0.5;
     for (Sample sample : samples) {
@@ -90,14 +97,16 @@ final class Ledger {
       cpu += slice.cpu;
     }
     coverage.add(Counter.TASK_US, wall / 1000);
-    if (samples.isEmpty()) {
-      samples.add(standIn(labels, account.get(0)));
-      if (samples.get(0).stack == Stack.UNSAMPLED) {
+    Sample latest = samples.stream().filter(sample -> sample.wall > 0).reduce(null, (one, next) -> next);
+if (latest == null) {
+Sample standIn = standIn(labels, account.get(0));
+standIn.cpu = samples.isEmpty() ? standIn.cpu : 0;
+samples.add(standIn); if (standIn.stack == Stack.UNSAMPLED) {
         coverage.add(Counter.UNSAMPLED_US, wall / 1000);
       }
     } else if (labels.get(Label.TASK) == null) {
       latestOfShortTasks.keySet().removeIf(stage -> latestOfShortTasks.size() > MAX_STAGES);
-      latestOfShortTasks.put(labels, samples.get(samples.size() - 1));
+      latestOfShortTasks.put(labels, latest);
     }
     double sampledWall = samples.stream().mapToDouble(sample -> sample.wall).sum();
     double sampledCpu = samples.stream().mapToDouble(sample -> sample.cpu).sum();

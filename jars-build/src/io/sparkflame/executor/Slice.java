@@ -1,4 +1,5 @@
 package io.sparkflame.executor;
+import io.sparkflame.sampling.Hit;
 
 import io.sparkflame.model.Window;
 import io.sparkflame.sampling.Sample;
@@ -15,7 +16,10 @@ final class Slice {
   /** On Spark 3.5, the samples of the threads that feed Python workers, by slot. */
   final Map<Integer, List<Sample>> feederSamples = new HashMap<>(0);
 
-  TaskWorkers workers = new TaskWorkers();
+  /** Allocations and waits for locks, which are not scaled. */
+final List<Hit> events = new ArrayList<>(0);
+
+TaskWorkers workers = new TaskWorkers();
 
   /** By {@link System#nanoTime}. */
   final long from;
@@ -30,6 +34,11 @@ final class Slice {
 
   Slice(TrackedTask task, long from) {
     this.task = task;
-    this.from = from;
-  }
+    this.from = from; }
+
+/** When its thread stopped working for it, which is before the sampler noticed. */
+long end() {
+  long closed = window == null ? Long.MAX_VALUE : to;
+  return task.hasEnded() ? Math.min(closed, task.endedAt) : closed;
+}
 }

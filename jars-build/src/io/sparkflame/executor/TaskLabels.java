@@ -11,7 +11,7 @@ final class TaskLabels {
   private static final int MAX_DESCRIPTION = 300;
   private static final int MAX_TAGS = 2000;
 
-  private final Labels process;
+  final Labels process;
   private final Redactor redactor;
 
   private volatile Labels latest = Labels.NONE;

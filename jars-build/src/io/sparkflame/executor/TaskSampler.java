@@ -1,4 +1,7 @@
 package io.sparkflame.executor;
+import io.sparkflame.model.Table;
+import io.sparkflame.sampling.Engine;
+import io.sparkflame.sampling.Engines;
 
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
@@ -43,7 +46,8 @@ final class TaskSampler {
   private final List<Slice> closed = new ArrayList<>();
   private final Thread thread;
 
-  private Ticker ticker;
+  private TaskProbe probe;
+private Table others = new Table();
   private Window window;
   private long lastCut = System.nanoTime();
   private long lastReport = lastCut - BETWEEN_REPORTS;
@@ -72,14 +76,15 @@ final class TaskSampler {
   void stop() {
     stopped = true;
     LockSupport.unpark(thread);
-    Threads.join(thread, 1000);
+    Threads.join(thread, 1500);
   }
 
   /** Reports all that has been sampled, running tasks too. */
   synchronized void flush(Status status) {
-    if (ticker == null) {
-      ticker = new Ticker(settings, log);
-    }
+    if (probe == null) {
+Engine engine = Engines.open(settings, settings.sampler.equals("async"), others.coverage::note);
+probe = engine == null ? new Ticker(settings, log) : new EngineProbe(engine, settings, tracker.process(), log);
+}
     log.guard("see the last tasks", tracker::discover);
     closeSlices(true, System.nanoTime());
     if (closed.stream().anyMatch(slice -> !slice.task.links.isEmpty())) {
@@ -96,22 +101,23 @@ final class TaskSampler {
       while (!stopped) {
         log.guard("sample tasks", this::step);
         long toWindowEnd = TimeUnit.MILLISECONDS.toNanos(window.end - System.currentTimeMillis());
-        long due = Math.min(ticker.nanosUntilDue(), toWindowEnd);
+        long due = Math.min(probe.nanosUntilDue(), toWindowEnd);
         LockSupport.parkNanos(Math.max(100_000, Math.min(longestSleep, due)));
       }
       flush(Status.COMPLETE);
     } finally {
       log.guard("unhook Python", hook::remove);
+log.guard("stop the sampler", () -> probe.close());
     }
   }
 
   private synchronized void step() {
-    boolean tickIsDue = ticker.nanosUntilDue() <= 0;
+    boolean tickIsDue = probe.nanosUntilDue() <= 0;
     if (discovers && (tickIsDue || !tracker.hasHooks())) {
       discovers = log.guard("read the executor's tasks", tracker::discover);
     }
     if (tickIsDue) {
-      log.guard("take a sample", () -> ticker.tick(tracker.tasks()));
+      log.guard("take a sample", () -> probe.tick(tracker.tasks()));
     }
     long now = System.nanoTime();
     Window current = Window.around(System.currentTimeMillis(), settings.windowMillis);
@@ -152,23 +158,41 @@ final class TaskSampler {
   private Message settle(boolean all) {
     long now = System.nanoTime();
     log.guard("read Python's reports", () -> python.read(now));
-    List<Slice> ready = new ArrayList<>();
+    fill();
+List<Slice> ready = new ArrayList<>();
     closed.removeIf(slice -> (all || python.areCompleteFor(slice, now)) && ready.add(slice));
     ready.forEach(python::lendTo);
-    Message message = ledger.settle(ready, ticker.pace.intervalNanos());
+    Message message = ledger.settle(ready, probe.intervalNanos());
     ready.forEach(python::settled);
-    return message;
+if (others.size() > 0) { handOver(message); }
+return message; }
+
+private void fill() {
+  List<Slice> slices = new ArrayList<>(closed);
+  tracker.tasks().forEach(task -> slices.add(task.slice));
+  try {
+    probe.fill(slices, others, stopped);
+  } catch (Exception | LinkageError failure) {
+    others.coverage.note(Engines.fallback(settings, "failed", failure));
+    log.guard("stop the sampler", probe::close);
+    probe = new Ticker(settings, log);
   }
+}
+
+private void handOver(Message message) {
+  message.table.addAll(others);
+  others = new Table();
+}
 
   private void send(Message message, Status status) {
     Coverage coverage = message.table.coverage;
     long cpu = Math.max(cpuAtReport, StackWalker.cpuNanos(threadId));
     coverage.add(Counter.COST_US, (cpu - cpuAtReport + tracker.hookNanos.sumThenReset()) / 1000);
     cpuAtReport = cpu;
-    ticker.addNewsTo(coverage);
+    handOver(message);
     python.addNewsTo(coverage);
     coverage.mark(tracker.env.executorId(), status);
-    coverage.samplers.put(tracker.env.executorId(), "jmx");
+    coverage.samplers.put(tracker.env.executorId(), probe.sampler());
     sink.accept(message);
   }
 }

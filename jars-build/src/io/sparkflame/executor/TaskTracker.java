@@ -1,4 +1,5 @@
 package io.sparkflame.executor;
+import io.sparkflame.model.Labels;
 
 import io.sparkflame.core.Log;
 import io.sparkflame.spark.Reflect;
@@ -86,7 +87,9 @@ final class TaskTracker {
     hookNanos.add(System.nanoTime() - before);
   }
 
-  boolean hasHooks() {
+  Labels process() { return labels.process; }
+
+boolean hasHooks() {
     return poller == null;
   }
 

@@ -1,4 +1,6 @@
 package io.sparkflame.executor;
+import io.sparkflame.model.Table;
+import io.sparkflame.sampling.Engines;
 
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
@@ -13,13 +15,13 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Takes one sample of every thread that works for a task, as often as the budget allows. */
-final class Ticker {
+final class Ticker implements TaskProbe {
   /** The ticks' part of the budget; Python, settling and shipping take the rest. */
   private static final double BUDGET_SHARE = 0.6;
 
-  private static final String FEEDER_THREAD = "stdout writer";
+  static final String FEEDER_THREAD = "stdout writer";
 
-  final Pace pace;
+  private final Pace pace;
 
   private final StackWalker walker = new StackWalker();
   private final Log log;
@@ -34,11 +36,15 @@ final class Ticker {
     pace = new Pace(settings.intervalNanos, settings.budget * BUDGET_SHARE);
   }
 
-  long nanosUntilDue() {
+  @Override public String sampler() { return Engines.JMX; }
+
+@Override public long intervalNanos() { return pace.intervalNanos(); }
+
+@Override public long nanosUntilDue() {
     return nextTick - System.nanoTime();
   }
 
-  void tick(Collection<TrackedTask> tasks) {
+  @Override public void tick(Collection<TrackedTask> tasks) {
     long now = System.nanoTime();
     long elapsed = now - lastTick;
     lastTick = now;
@@ -76,11 +82,9 @@ final class Ticker {
     }
   }
 
-  void addNewsTo(Coverage coverage) {
-    coverage.add(Counter.COST_US, pausedNanos / 1000);
-    coverage.add(Counter.STACKS_CUT, walker.takeStacksCut());
-    pausedNanos = 0;
-  }
+  @Override public void fill(List<Slice> slices, Table others, boolean isLast) { others.coverage.add(Counter.COST_US, pausedNanos / 1000); others.coverage.add(Counter.STACKS_CUT, walker.takeStacksCut()); pausedNanos = 0; }
+
+@Override public void close() {}
 
   private static void keep(TrackedTask task, Sample sample, long elapsed) {
     // A thread whose task ended meanwhile may already work for another.

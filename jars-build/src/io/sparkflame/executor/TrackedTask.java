@@ -20,7 +20,8 @@ final class TrackedTask {
   // Written by the task's thread.
   volatile Labels labels;
   volatile TaskContext context;
-  private volatile long totalWall;
+  volatile long endedAt;
+private volatile long totalWall;
   private volatile long totalCpu;
   private volatile boolean ended;
 
@@ -59,7 +60,8 @@ final class TrackedTask {
       totalCpu = cpu();
     }
     context = null;
-    ended = true;
+endedAt = System.nanoTime();
+ended = true;
   }
 
   /** Without hooks: adds the time of tasks like this one that came and went unseen. */
@@ -69,7 +71,10 @@ final class TrackedTask {
     unseenWall += wallNanos;
   }
 
-  boolean hasEnded() {
+  /** A task is deserialised before any hook hears of it. */
+long earliest() { return ended ? Math.min(start, endedAt - lifetime()) : start; }
+
+boolean hasEnded() {
     return ended;
   }
 

@@ -170,7 +170,8 @@ public final class Coarsener {
   private <K> Map<K, Long> weights(Function<Row, K> key) {
     Map<K, Long> weights = new HashMap<>();
     for (Row row : table.rows()) {
-      weights.merge(key.apply(row), row.weight(), Long::sum);
+      // A kilobyte ranks as a microsecond, so that allocation sites are not the first to go.
+weights.merge(key.apply(row), row.weight() + row.get(Metric.ALLOC) / 1000, Long::sum);
     }
     return weights;
   }

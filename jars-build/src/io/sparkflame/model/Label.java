@@ -14,7 +14,7 @@ public enum Label {
   STAGE(true),
   TASK(true),
   STATE(false),
-  TAGS(false);
+  TAGS(false), CONTAINER(false), ATTEMPT(false);
 
   public final String key = name().toLowerCase(Locale.ROOT);
   public final boolean numeric;

@@ -24,11 +24,17 @@ public final class BusyThreadSampler {
   /** A thread is busy if it used this share of a core since the last tick. */
   private static final double BUSY_SHARE = 0.02;
 
-  private static final class Watched {
+  private static final long SMALLEST_QUIET_NANOS = 2_000_000;
+
+private static final class Watched {
     final long id;
     final CpuMeter meter;
     long clock;
-    String name;
+
+/** CPU time from ticks in which it was not busy, and so was never sampled. */
+long quiet;
+
+String name;
 
     Watched(long id, long clock) {
       this.id = id;
@@ -118,7 +124,11 @@ public final class BusyThreadSampler {
       alive.put(id, each);
       long clock = Math.max(each.clock, StackWalker.cpuNanos(id));
       boolean isBusy = clock - each.clock >= elapsed * BUSY_SHARE;
-      each.clock = clock;
+      if (!isBusy) {
+each.quiet += clock - each.clock;
+each.meter.skip(clock - each.clock);
+}
+each.clock = clock;
       // Without a depth, this call stops no thread.
       ThreadInfo info = isBusy ? StackWalker.THREADS.getThreadInfo(id) : null;
       if (info != null) {
@@ -138,6 +148,13 @@ public final class BusyThreadSampler {
 
   /** CPU of a thread that was never caught running still counts. */
   private void chargeUnsampled(Watched each) {
+if (each.quiet >= SMALLEST_QUIET_NANOS) {
+  ThreadInfo info = StackWalker.THREADS.getThreadInfo(each.id);
+  if (info != null && !foreign.test(info.getThreadName())) {
+    row(info.getThreadName(), Sample.RUNNING, Stack.UNSAMPLED).add(Metric.WALL, each.quiet / 1000).add(Metric.CPU, each.quiet / 1000);
+  }
+  each.quiet = 0;
+}
     if (each.name != null && each.meter.owed(each.clock) >= pace.intervalNanos()) {
       row(each.name, Sample.RUNNING, Stack.UNSAMPLED)
           .add(Metric.CPU, each.meter.take(each.clock) / 1000);

@@ -21,7 +21,10 @@ public final class CpuMeter {
     return owed;
   }
 
-  public void charge(Sample sample) {
+  /** Leaves out time that is accounted for elsewhere. */
+void skip(long nanos) { charged += nanos; }
+
+public void charge(Sample sample) {
     if (sample.isRunning()) {
       sample.cpu = take(sample.clock);
     }

@@ -3,7 +3,7 @@ package io.sparkflame.sampling;
 import io.sparkflame.model.Stack;
 
 /** Marks the line that logs, since a method's name does not say which of its messages is dear. */
-final class LogCalls {
+public final class LogCalls {
   private static final String[] LOGGERS = {
     "org.apache.logging.",
     "org.apache.log4j.",
@@ -16,8 +16,7 @@ final class LogCalls {
 
   private LogCalls() {}
 
-  /** The trace is the stack's, leaf first. */
-  static Stack withLine(Stack stack, StackTraceElement[] trace) {
+  public static Stack withLine(Stack stack, java.util.function.IntUnaryOperator lineAtDepth) {
     int entry = 0;
     while (entry < stack.depth() && !isLogger(stack.frame(entry))) {
       entry++;
@@ -27,12 +26,10 @@ final class LogCalls {
     }
     // Scala copies a trait's logInfo and the like into each class that logs.
     while (entry > 0
-        && trace[trace.length - entry]
-            .getMethodName()
-            .matches("log(Trace|Debug|Info|Warning|Error)")) {
+        && stack.frame(entry - 1).matches(".*\\.log(Trace|Debug|Info|Warning|Error)")) {
       entry--;
     }
-    int line = entry == 0 ? 0 : trace[trace.length - entry].getLineNumber();
+    int line = entry == 0 ? 0 : lineAtDepth.applyAsInt(entry - 1);
     return line <= 0
         ? stack
         : stack

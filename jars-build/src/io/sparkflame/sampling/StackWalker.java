@@ -13,7 +13,7 @@ import java.util.Set;
 public final class StackWalker {
   public static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
-  private static final int MAX_DEPTH = 1024;
+  public static final int MAX_DEPTH = 1024;
 
   /** Native methods in which a thread is RUNNABLE and yet only waits. */
   private static final Set<String> WAITS =
@@ -106,7 +106,7 @@ public final class StackWalker {
       frames[0] = Stack.TRUNCATED;
       stacksCut++;
     }
-    return stacks.intern(LogCalls.withLine(new Stack(frames), trace));
+    return stacks.intern(LogCalls.withLine(new Stack(frames), depth -> trace[trace.length - 1 - depth].getLineNumber()));
   }
 
   private static String stateOf(ThreadInfo info, Stack stack) {

@@ -17,7 +17,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.security.UserGroupInformation;
 
-/** A folder on any Hadoop file system. It never closes the file system, which the job shares. */
+/** A folder on any Hadoop file system. As a rule, the job shares that file system. */
 public final class HadoopFolder implements Folder {
   /** These publish a file whole when it is closed, and rename by copying. */
   private static final List<String> OBJECT_STORES = Arrays.asList("s3", "s3a", "s3n", "gs", "oss");
@@ -55,8 +55,10 @@ public final class HadoopFolder implements Folder {
         : new HadoopFolder(files, root);
   }
 
-  @Override
-  public String location() {
+  /** Only for a file system that was opened outside Hadoop's cache. */
+public void closeUnshared() throws IOException { files.close(); }
+
+@Override public String location() {
     return root.toString();
   }
 

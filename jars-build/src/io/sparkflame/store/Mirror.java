@@ -46,7 +46,7 @@ final class Mirror {
 
   /** Writes the files that are derived from the segments, the manifest last. */
   void writeDerived(List<Segment> segments, Coverage coverage) throws IOException {
-    Metric metric = source.settings.metrics.iterator().next();
+    Metric metric = source.metrics().iterator().next();
     folder.publish(
         "profile.folded",
         out -> {

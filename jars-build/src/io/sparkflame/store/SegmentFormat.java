@@ -46,7 +46,7 @@ public final class SegmentFormat {
     Index<Window> windows = new Index<>();
     Index<Labels> labels = new Index<>();
     Map<String, Object> values = new LinkedHashMap<>();
-    for (Metric metric : source.settings.metrics) {
+    for (Metric metric : source.metrics()) {
       values.put(metric.key, column(segment.rows, row -> row.get(metric)));
     }
     Map<String, Object> samples = Json.object("kind", "samples");

@@ -1,4 +1,9 @@
 package io.sparkflame.store;
+import io.sparkflame.model.Coverage;
+import io.sparkflame.model.Metric;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 import io.sparkflame.core.Settings;
 import java.util.UUID;
@@ -12,10 +17,19 @@ public final class Source {
   /** Unique, so that several driver attempts or JVMs can share a folder. */
   public final String writer;
 
-  public Source(String application, String name, String writerKind, Settings settings) {
+  private final Set<String> samplers = ConcurrentHashMap.newKeySet();
+
+public Source(String application, String name, String writerKind, Settings settings) {
     this.application = application;
     this.name = name;
     this.settings = settings;
-    this.writer = writerKind + "-" + UUID.randomUUID().toString().substring(0, 8);
-  }
+    this.writer = writerKind + "-" + UUID.randomUUID().toString().substring(0, 8); }
+
+public void noteSamplers(Coverage coverage) { samplers.addAll(coverage.samplers.values()); }
+
+/** What is stored. perf has CPU time only, unless jmx has stood in for it everywhere. */
+public Set<Metric> metrics() {
+  boolean onlyCpu = settings.sampler.equals("perf") && (samplers.isEmpty() || samplers.contains("perf"));
+  return onlyCpu ? EnumSet.of(Metric.CPU) : settings.metrics;
+}
 }

@@ -15,7 +15,9 @@ public final class Store {
   /** Opens the folder; it may block, and is tried again after a failure. */
   public interface Opener {
     Folder open() throws IOException;
-  }
+
+default void close() throws IOException {}
+}
 
   /** Spark's shutdown hooks share 30 seconds. */
   private static final long FINISH_MILLIS = 10_000;
@@ -107,6 +109,7 @@ public final class Store {
                 + "); the job runs on, and the profile is held until it can be written");
       }
     } while (!last);
+log.guard("close the output", opener::close);
   }
 
   private void write(Mirror target, boolean finished) throws IOException {

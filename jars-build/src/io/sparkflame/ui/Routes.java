@@ -48,14 +48,14 @@ public final class Routes {
           send(response, 200, "text/javascript", Resources.text("viewer/viewer.js"));
           break;
         case "/api/segment":
-          byte[] segment = segment(new Query(parameters, source.settings.metrics));
+          byte[] segment = segment(new Query(parameters, source.metrics()));
           response.open(200, "application/octet-stream").write(segment);
           break;
         case "/api/windows":
-          windows(new Query(parameters, source.settings.metrics), response);
+          windows(new Query(parameters, source.metrics()), response);
           break;
         case "/api/folded":
-          folded(new Query(parameters, source.settings.metrics), response);
+          folded(new Query(parameters, source.metrics()), response);
           break;
         default:
           send(

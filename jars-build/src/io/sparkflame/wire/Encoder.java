@@ -15,7 +15,7 @@ import java.util.TreeSet;
 
 /** One executor's end of the wire. It sends a frame or a stack once, and its number after that. */
 public final class Encoder {
-  static final int VERSION = 1;
+  static final int VERSION = 2;
 
   /** Past this, both ends forget and start anew; it bounds what the driver holds for a sender. */
   private static final int MAX_STACKS = 8_000;

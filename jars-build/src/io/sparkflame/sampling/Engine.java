@@ -1,0 +1,27 @@
+package io.sparkflame.sampling;
+import io.sparkflame.model.Coverage;
+import java.util.List;
+
+/** A sampler outside Java, which needs no safepoint and whose events are fetched in batches. */
+public interface Engine {
+  /** Its message says what to do about it. */
+  final class Unavailable extends Exception {
+    private static final long serialVersionUID = 1;
+
+    public Unavailable(String causeAndRemedy) { super(causeAndRemedy); }
+  }
+
+  long intervalNanos();
+
+  /** Asks for the thread's wall time, where that can be measured. CPU time is taken of all. */
+  void follow(long threadId) throws Exception;
+
+  /** The events since the last call. What they cost outside this call goes into the coverage. */
+  List<Hit> drain(Coverage coverage) throws Exception;
+
+  /** Stops sampling; what is left can still be drained. */
+  void stop() throws Exception;
+
+  /** Leaves nothing behind. */
+  void close() throws Exception;
+}

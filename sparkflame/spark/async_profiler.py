@@ -1,0 +1,60 @@
+"""Gets async-profiler's jar for `sampler=async`.
+
+Spark's own `--packages` would fail the whole job where the jar cannot be had, so it is fetched
+beforehand, by the Ivy that Spark ships.
+"""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Callable
+
+from sparkflame.errors import SparkflameError, first_line, warn
+from sparkflame.jar import find_java
+from sparkflame.spark.arguments import appended
+from sparkflame.spark.installation import pyspark_home
+from sparkflame.spark.settings import PREFIX
+
+COORDINATES = ("tools.profiler", "async-profiler", "4.5")
+
+_PATIENCE_SECONDS = 60
+
+
+def with_async_profiler(jars: str, setting: Callable[[str], str]) -> str:
+    """The list of jars, with async-profiler's if the settings ask for it and do not bring it."""
+    is_wanted = setting(PREFIX + "sampler").strip().lower() == "async"
+    is_there = COORDINATES[1] in jars + setting("spark.jars.packages")
+    if not is_wanted or is_there or setting(PREFIX + "enabled").lower() == "false":
+        return jars
+    jar = fetch(setting("spark.jars.ivySettings"))
+    return appended(jars, str(jar)) if jar else jars
+
+
+def fetch(ivy_settings: str = "") -> Path | None:
+    """From the user's cache if it is there. Warns, and gives None, if it cannot be had."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "sparkflame")
+    jar = cache / "{1}-{2}.jar".format(*COORDINATES)
+    try:
+        if not jar.exists():
+            cache.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=cache) as scratch:
+                _resolve(Path(scratch, jar.name), ivy_settings.removeprefix("file://"))
+                Path(scratch, jar.name).replace(jar)
+    except (OSError, subprocess.SubprocessError, SparkflameError) as error:
+        cause = first_line(error) if not isinstance(error, subprocess.SubprocessError) else "Ivy failed"
+        warn(f"could not fetch {':'.join(COORDINATES)} ({cause}); put its jar at {jar}")
+        return None
+    return jar
+
+
+def _resolve(target: Path, ivy_settings: str) -> None:
+    command = [find_java(), "-cp", str(pyspark_home() / "jars" / "*"), "org.apache.ivy.Main"]
+    command += ["-settings", ivy_settings] if ivy_settings else []
+    command += ["-cache", "ivy", "-dependency", *COORDINATES, "-confs", "master"]
+    command += ["-retrieve", "[artifact]-[revision].[ext]"]
+    subprocess.run(
+        command, cwd=target.parent, capture_output=True, check=True, timeout=_PATIENCE_SECONDS
+    )

@@ -1,0 +1,48 @@
+package yarn;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Paths;
+import java.util.Arrays;
+
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.yarn.conf.YarnConfiguration;
+import org.apache.hadoop.yarn.server.MiniYARNCluster;
+/** Starts YARN over the given HDFS, writes a client's configuration, and runs until its input ends. */
+public final class MiniYarn {
+  private MiniYarn() {}
+
+  public static void main(String[] arguments) throws Exception {
+    PrintStream answers = System.out;
+    System.setOut(System.err);
+    Configuration given = new YarnConfiguration();
+    given.set("fs.defaultFS", arguments[0]);
+    given.set("yarn.resourcemanager.hostname", "127.0.0.1");
+    given.set("yarn.nodemanager.hostname", "127.0.0.1");
+    given.set("yarn.timeline-service.hostname", "127.0.0.1");
+    given.setBoolean("yarn.nodemanager.vmem-check-enabled", false);
+    given.setBoolean("yarn.nodemanager.disk-health-checker.enable", false);
+    given.setInt("yarn.minicluster.yarn.nodemanager.resource.memory-mb", 8192);
+    given.setInt("yarn.scheduler.minimum-allocation-mb", 256);
+    given.setFloat("yarn.scheduler.capacity.maximum-am-resource-percent", 1);
+    given.set("yarn.scheduler.capacity.root.queues", "default");
+    given.set("yarn.scheduler.capacity.root.default.capacity", "100");
+    given.set("yarn.nodemanager.env-whitelist", "JAVA_HOME,JAVA_TOOL_OPTIONS,PATH,SPARK_LOCAL_IP,LANG");
+    given.setInt("yarn.nodemanager.delete.debug-delay-sec", 3600);
+    MiniYARNCluster cluster = new MiniYARNCluster("yarn", 1, 1, 1);
+    cluster.init(given);
+    cluster.start();
+    cluster.waitForNodeManagersToConnect(60_000);
+
+    Configuration client = new Configuration(false);
+    cluster.getConfig().getValByRegex("^(yarn\\.resourcemanager\\..*address|fs\\.defaultFS)$")
+        .forEach(client::set);
+    client.set("mapreduce.framework.name", "yarn");
+    for (String name : Arrays.asList("core-site.xml", "yarn-site.xml")) {
+      try (OutputStream out = Files.newOutputStream(Paths.get(arguments[1], name))) { client.writeXml(out); }
+    }
+    answers.println("ready");
+    while (System.in.read() >= 0) { continue; }
+    System.exit(0);
+  }
+}
