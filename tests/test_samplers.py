@@ -50,8 +50,7 @@ def test_the_manifest_says_what_ran_on_each_executor(run):
 def test_stages_that_run_at_once_on_an_executor_are_kept_apart(run):
     windows = []
     for side, other in (("left", "right"), ("right", "left")):
-        (stage,) = stages_of(run.events, side)
-        own = run.profile.filter(stage=stage)
+        own = run.profile.filter(stage=stages_of(run.events, side))
         assert share(own, rf"TwoAtOnce\.{side}$") > 0.6
         assert own.filter(focus=rf"TwoAtOnce\.{other}$").total == 0
         windows.append(set(own.to_pandas()[["executor", "start"]].itertuples(index=False)))
@@ -63,6 +62,7 @@ def test_what_each_sampler_measures(run):
     assert sum(stacks.values()) == pytest.approx(run.profile.total, abs=1)
     if run.sampler == "perf":
         assert run.profile.metrics == ["cpu"]
+        assert share(run.profile, r"^\[unsampled") < 0.25
         assert any("CPU time only" in line for line in run.log)
         assert not any("PreserveFramePointer" in line for line in run.log)
     else:

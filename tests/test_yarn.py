@@ -1,12 +1,15 @@
 """MapReduce and Spark on a mini YARN cluster over a real HDFS."""
 
+import os
 import re
 import subprocess
+import sys
 
 import pytest
 from support import ROOT
+from support.cluster import check_deployed, job, run_job
 from support.hadoop import running_yarn
-from support.java import JAVA
+from support.java import JAVA, SPARK_JARS, resolve
 from support.profiles import cli, share
 
 import sparkflame
@@ -26,8 +29,11 @@ def test_mapreduce_with_the_recipe_while_the_resource_manager_is_recorded(yarn, 
     hdfs.tell("put", tmp_path / "lines", "/lines")
     hdfs.tell("put", jar_path(), "/apps/sparkflame.jar")
     recipe = ROOT / "conf" / "mapreduce.xml"
-    command = [JAVA, "-cp", yarn.class_path, "yarn.Digests", "-conf", recipe]
-    command += [f"-Dmapreduce.application.classpath={yarn.class_path.replace(':', ',')}"]
+    # Spark's own Hadoop jars lack MapReduce's application master.
+    parts = ("hadoop-client", "hadoop-mapreduce-client-app")
+    hadoop = [str(yarn.conf), *(f"{resolve(f'org.apache.hadoop:{part}:3.4.1')}/*" for part in parts)]
+    command = [JAVA, "-cp", os.pathsep.join([*hadoop, str(yarn.jar)]), "yarn.Digests"]
+    command += ["-conf", recipe, f"-Dmapreduce.application.classpath={','.join(hadoop)}"]
     command += ["/lines", "/digests"]
     with (
         (tmp_path / "client.log").open("w") as log,
@@ -50,3 +56,34 @@ def test_mapreduce_with_the_recipe_while_the_resource_manager_is_recorded(yarn, 
     ] * 3
     assert in_map.total == pytest.approx(15_000, rel=0.3)
     assert share(in_map, r"YarnChild\.main$") == 1
+
+
+def spark_on(yarn, hdfs, home, mode, *arguments):
+    output = f"/spark-{home.name}"
+    conf = {
+        "spark.sparkflame.output": f"hdfs://{output}",
+        "spark.yarn.jars": f"local:{SPARK_JARS}/*",
+        "spark.eventLog.dir": f"file:{home}/events",
+        "spark.executor.instances": 2,
+        "spark.pyspark.python": sys.executable,
+        "spark.yarn.appMasterEnv.SPARK_LOCAL_IP": "127.0.0.1",
+    }
+    command = ["--deploy-mode", mode, job("deployed.py"), *arguments]
+    run = run_job(home, *command, master="yarn", conf=conf, env={"HADOOP_CONF_DIR": str(yarn.conf)})
+    hdfs.tell("get", output, home / "sparkflame-profiles")
+    return run
+
+
+@pytest.mark.parametrize("mode", ["client", "cluster"])
+def test_spark_writes_its_profile_to_hdfs(yarn, hdfs, tmp_path, mode):
+    run = spark_on(yarn, hdfs, tmp_path, mode)
+    assert run.folder.name.startswith("application_")
+    check_deployed(run.profile, run.events)
+    assert len(run.profile.group("executor")) == 2
+
+
+def test_two_attempts_share_a_folder_and_both_are_read(yarn, hdfs, tmp_path):
+    run = spark_on(yarn, hdfs, tmp_path, "cluster", tmp_path / "failed-once")
+    first, second = run.events_by_application
+    check_deployed(run.profile, first + second)
+    assert any("one writer of this folder" in note for note in run.manifest["coverage"]["notes"])

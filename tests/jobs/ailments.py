@@ -154,14 +154,14 @@ def fresh_workers():
 
 
 def label_of(number):
-    return f"group {spin(20) + number % 50}"
+    return f"group {spin(250) + number % 50}"
 
 
 def operators():
     """A join, an aggregate and a UDF, and then the same with a subquery."""
     facts = spark.range(5_000_000, numPartitions=4).selectExpr("id % 300000 k", "id v")
     names = spark.range(300_000, numPartitions=2).selectExpr("id k", "sha2(string(id), 256) h")
-    joined = facts.join(names.hint("merge"), "k").where("v % 10 < 3")
+    joined = facts.join(names.hint("merge"), "k").where("v % 10 < 1")
     grouped = joined.groupBy(udf(label_of, "string")("k").alias("label"))
     grouped.agg(functions.sum(col("v") * 2), functions.max(functions.length("h"))).collect()
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 import pyspark
+import pytest
 
 import sparkflame
 from sparkflame.spark.installation import private_cluster_environment
@@ -141,3 +142,12 @@ def run_job(home, *arguments, expect=0, **options):
     (home / "driver.log").write_text(stderr)
     assert process.returncode == expect, stdout[-3000:] + stderr[-5000:]
     return Run(home, process.returncode, stdout, stderr)
+
+
+def check_deployed(profile, events):
+    """What the profile of jobs/deployed.py must hold, wherever it ran."""
+    assert profile.total == pytest.approx(task_millis(events), rel=0.03)
+    assert set(profile.coverage.executors.values()) == {"complete"}
+    in_udf = profile.filter(focus=r"^squares \(deployed\.py")
+    assert in_udf.filter(focus=r"EvalPython: squares \(operator\)").total > 1000
+    assert profile.filter(focus=r"HashAggregate \(Generated").total > 1000

@@ -60,16 +60,17 @@ class Yarn:
     pid: int
     conf: Path
     """A client's configuration folder."""
-    class_path: str
+    jar: Path
+    """Holds tests/java/yarn."""
 
 
 @contextmanager
 def running_yarn(folder, hdfs):
-    libraries = minicluster_libraries()
+    crypto = (resolve(f"org.bouncycastle:bc{part}-jdk18on:1.78.1") / "*" for part in ("pkix", "prov", "util"))
+    libraries = [*minicluster_libraries(), *crypto]
     jar = compile_jar("yarn", folder, *libraries)
     conf = folder / "conf"
     conf.mkdir()
-    # Without sparkflame.jar, which must come the way that a user's does.
     class_path = os.pathsep.join(map(str, [conf, jar, *libraries, SPARK_JARS / "*"]))
     # The mini cluster binds to whatever this machine's name resolves to.
     (folder / "hosts").write_text(f"127.0.0.1 localhost {socket.gethostname()}\n")
@@ -84,6 +85,6 @@ def running_yarn(folder, hdfs):
     ):
         try:
             assert process.stdout.readline() == "ready\n", "see yarn.log in the test's folder"
-            yield Yarn(process.pid, conf, class_path)
+            yield Yarn(process.pid, conf, jar)
         finally:
             process.kill()

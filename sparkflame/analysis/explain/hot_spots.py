@@ -42,13 +42,13 @@ def dominant_call(stacks: dict[Stack, float], whole: float) -> tuple[Call, float
         in_spark = any(frame.startswith("org.apache.spark.") for frame in stack[:8])
         owns = is_users if in_spark else is_application
         frames = list(filter(_is_telling, stack))
-        for frame in set(frames):
+        # What Spark does below a user's function is to fetch its input, and not that one's work.
+        for frame in {f for f, below in zip(frames, [*frames[1:], ""]) if not _is_sparks(below)}:
             totals[frame] += value
         pairs = {
             (caller, callee): depth + 10_000 * owns(callee)
             for depth, (caller, callee) in enumerate(zip(frames, frames[1:]))
-            # What Spark does below a user's function is to fetch its input.
-            if caller != callee and owns(caller) and (owns(callee) or not _is_sparks(callee))
+            if caller != callee and owns(caller) and not _is_sparks(callee)
         }
         depths.update(pairs)
         for pair in pairs:
@@ -62,6 +62,7 @@ def dominant_call(stacks: dict[Stack, float], whole: float) -> tuple[Call, float
     return max(found, key=lambda each: depths[each[0]], default=None)
 
 
+@cache
 def _is_sparks(frame: str) -> bool:
     return (
         kind_of(frame) == "generated"

@@ -34,8 +34,12 @@ public final class TwoAtOnce {
       jobs.add(new Thread(() -> {
         context.setJobDescription(side);
         context.setLocalProperty("spark.scheduler.pool", side);
-        context.parallelize(Collections.nCopies(20, 500), 20)
+        // With one task at a time on the left, the right fills the slot beside it.
+int tasks = side.equals("left") ? 1 : 36;
+for (int job = 0; job < (side.equals("left") ? 8 : 1); job++) {
+context.parallelize(Collections.nCopies(tasks, 500), tasks)
             .map(millis -> side.equals("left") ? left(millis) : right(millis)).count();
+}
       }));
     }
     jobs.forEach(Thread::start);

@@ -15,6 +15,7 @@ public final class MiniYarn {
   public static void main(String[] arguments) throws Exception {
     PrintStream answers = System.out;
     System.setOut(System.err);
+Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> { failure.printStackTrace(); System.exit(1); });
     Configuration given = new YarnConfiguration();
     given.set("fs.defaultFS", arguments[0]);
     given.set("yarn.resourcemanager.hostname", "127.0.0.1");
@@ -29,7 +30,9 @@ public final class MiniYarn {
     given.set("yarn.scheduler.capacity.root.default.capacity", "100");
     given.set("yarn.nodemanager.env-whitelist", "JAVA_HOME,JAVA_TOOL_OPTIONS,PATH,SPARK_LOCAL_IP,LANG");
     given.setInt("yarn.nodemanager.delete.debug-delay-sec", 3600);
-    MiniYARNCluster cluster = new MiniYARNCluster("yarn", 1, 1, 1);
+    given.set("yarn.nodemanager.aux-services", "mapreduce_shuffle");
+given.set("yarn.nodemanager.aux-services.mapreduce_shuffle.class", NoShuffle.class.getName());
+MiniYARNCluster cluster = new MiniYARNCluster("yarn", 1, 1, 1);
     cluster.init(given);
     cluster.start();
     cluster.waitForNodeManagersToConnect(60_000);

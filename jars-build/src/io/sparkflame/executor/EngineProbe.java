@@ -37,8 +37,9 @@ final class EngineProbe implements TaskProbe {
   @Override
   public long intervalNanos() { return engine.intervalNanos(); }
 
-  @Override
-  public long nanosUntilDue() { return nextTick - System.nanoTime(); }
+  @Override public long lagNanos() { return engine.lagNanos(); }
+
+@Override public long nanosUntilDue() { return nextTick - System.nanoTime(); }
 
   /** Takes no stack: it only learns which threads work for which task. */
   @Override

@@ -9,6 +9,9 @@ interface TaskProbe {
 
   long intervalNanos();
 
+/** How long after a slice has closed its samples may still come. */
+default long lagNanos() { return 0; }
+
   long nanosUntilDue();
 
   void tick(Collection<TrackedTask> tasks) throws Exception;

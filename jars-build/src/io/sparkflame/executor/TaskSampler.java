@@ -127,8 +127,8 @@ log.guard("stop the sampler", () -> probe.close());
     reportIsOwed |= cut | stageLastActive.values().removeIf(active -> now - active >= QUIET);
     if (reportIsOwed && (cut || now - lastReport >= BETWEEN_REPORTS)) {
       Message message = settle(false);
-      // What still waits for Python is tried again in a second.
-      reportIsOwed = closed.stream().anyMatch(slice -> !slice.last || slice.to - lastCut <= 0);
+      // What still waits for samples is tried again in a second.
+      reportIsOwed = closed.stream().anyMatch(this::isOverdue);
       if (!message.isEmpty()) {
         lastReport = now;
         send(message, Status.REPORTED);
@@ -160,12 +160,21 @@ log.guard("stop the sampler", () -> probe.close());
     log.guard("read Python's reports", () -> python.read(now));
     fill();
 List<Slice> ready = new ArrayList<>();
-    closed.removeIf(slice -> (all || python.areCompleteFor(slice, now)) && ready.add(slice));
+    closed.removeIf(slice -> (all || isComplete(slice, now)) && ready.add(slice));
     ready.forEach(python::lendTo);
     Message message = ledger.settle(ready, probe.intervalNanos());
     ready.forEach(python::settled);
 if (others.size() > 0) { handOver(message); }
 return message; }
+
+private boolean isComplete(Slice slice, long now) {
+return python.areCompleteFor(slice, now) && now - slice.to >= probe.lagNanos();
+}
+
+/** The rest belong to a stage that is still busy here, and can wait for its end. */
+private boolean isOverdue(Slice slice) {
+return !slice.last || slice.to - lastCut <= 0 || !stageLastActive.containsKey(slice.task.stage);
+}
 
 private void fill() {
   List<Slice> slices = new ArrayList<>(closed);

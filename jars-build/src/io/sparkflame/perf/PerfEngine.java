@@ -1,4 +1,6 @@
 package io.sparkflame.perf;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.LongAdder;
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
 import io.sparkflame.core.Threads;
@@ -28,7 +30,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import javax.management.JMException;
 
-/** Samples CPU time with perf record, piped into perf script, so that no file is written. */
+/** Samples CPU time with Linux's perf. */
 public final class PerfEngine implements Engine {
   /** The kernel's share of a sample, which no clock of ours shows. */
   private static final long KERNEL_COST_NANOS = 10_000;
@@ -39,6 +41,11 @@ public final class PerfEngine implements Engine {
   /** As kernel.perf_event_max_stack has it by default. */
   private static final int KERNELS_DEPTH = 127;
 
+  private static final long TURN_EVERY_MILLIS = 200;
+  private static final long TURN_NANOS = 500_000;
+  private static final long FIRST_RETRY_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final int MOST_ATTACHES = 8;
+
   private static final String UNNAMED = "[unknown Java]";
 
   private final long intervalNanos;
@@ -46,11 +53,11 @@ public final class PerfEngine implements Engine {
   private final JavaThreads threads = new JavaThreads();
   private final PerfScript script;
   private final Interner<Stack> stacks = new Interner<>(5_000);
-  private final Process shell;
-  private final String shellPid;
-  private final Thread reader;
-  private long chargedNanos;
-  private boolean isStopped;
+  private final String record;
+  private final CountDownLatch stopping = new CountDownLatch(1);
+  private final LongAdder costNanos = new LongAdder();
+  private final Thread keeper;
+  private volatile PerfRun run;
 
   public static Engine open(Settings settings, Consumer<String> warnings) throws Exception {
     String pid = ManagementFactory.getRuntimeMXBean().getName().split("@")[0];
@@ -86,31 +93,53 @@ public final class PerfEngine implements Engine {
     }
   }
 
-  private PerfEngine(String record, String pid, long intervalNanos, JitSymbols symbols) throws IOException {
+  private PerfEngine(String record, String pid, long intervalNanos, JitSymbols symbols) throws IOException, InterruptedException {
+    this.record = record;
     this.intervalNanos = intervalNanos;
     this.symbols = symbols;
     script = new PerfScript(pid);
-    // perf lasts as long as cat, and cat as long as this JVM holds its input, even under SIGKILL.
-    String pipeline = "echo $$; " + record + " --no-buffering -o - -- cat"
-        + " | perf script -i - --no-inline -F " + PerfScript.FIELDS;
-    shell = new ProcessBuilder("sh", "-c", pipeline).redirectError(new File("/dev/null")).start();
-    BufferedReader output = new BufferedReader(new InputStreamReader(shell.getInputStream(), StandardCharsets.UTF_8));
-    shellPid = output.readLine();
-    reader = Threads.start("perf", Log.silent(), () -> {
-      try (BufferedReader closing = output) { script.read(closing); }
-    });
+    run = new PerfRun(record, script);
+    keeper = Threads.start("perf-keeper", new Log(line -> {}, line -> script.complaint = line), this::keep);
+  }
+
+  /** Gives perf its turns, and attaches anew where it may lack threads or has ended. */
+  private void keep() throws IOException, InterruptedException {
+    long nextAttach = System.nanoTime() + FIRST_RETRY_NANOS;
+    long charged = 0;
+    try {
+      for (int attaches = 1; !stopping.await(TURN_EVERY_MILLIS, TimeUnit.MILLISECONDS); ) {
+        boolean hasEnded = !run.isAlive() || !Log.silent().guard("wake perf", () -> run.giveTurn(TURN_NANOS));
+        if (attaches < MOST_ATTACHES && (hasEnded || run.mayMissThreads && System.nanoTime() - nextAttach > 0)) {
+          PerfRun old = run;
+          run = new PerfRun(record, script);
+          costNanos.add(old.takeCpuNanos());
+          old.stop();
+          nextAttach = System.nanoTime() + (FIRST_RETRY_NANOS << attaches++);
+        } else if (hasEnded) {
+          return;
+        }
+        long cpu = StackWalker.ownCpuNanos();
+        costNanos.add(cpu - charged);
+        charged = cpu;
+      }
+    } finally {
+      costNanos.add(run.takeCpuNanos());
+      run.stop();
+    }
   }
 
   @Override
   public long intervalNanos() { return intervalNanos; }
 
-  @Override
-  public void follow(long threadId) {}
+  /** perf script holds each turn's samples back until the next, to put them in order. */
+@Override public long lagNanos() { return TimeUnit.MILLISECONDS.toNanos(4 * TURN_EVERY_MILLIS); }
+
+@Override public void follow(long threadId) {}
 
   @Override
   public List<Hit> drain(Coverage coverage) throws Exception {
-    if (!isStopped && !reader.isAlive()) {
-      throw new Unavailable("perf ended; see that nothing kills it, or use sampler=async");
+    if (stopping.getCount() > 0 && !keeper.isAlive()) {
+      throw new Unavailable("perf ended (" + script.complaint + "); use sampler=async");
     }
     List<PerfScript.Event> events = script.take();
     threads.learn(events.stream().map(event -> event.kernelId).collect(Collectors.toSet()));
@@ -124,9 +153,8 @@ public final class PerfEngine implements Engine {
       hits.add(new Hit(threads.idOf(event.kernelId), threads.nameOf(event.kernelId, event.thread),
           event.time, stackOf(event, coverage), Sample.RUNNING, Metric.CPU, intervalNanos));
     }
-    long used = Math.max(chargedNanos, programsCpuNanos() + StackWalker.cpuNanos(reader.getId()));
-    coverage.add(Counter.COST_US, (used - chargedNanos + hits.size() * KERNEL_COST_NANOS) / 1000);
-    chargedNanos = used;
+    long used = costNanos.sumThenReset() + run.takeCpuNanos() + hits.size() * KERNEL_COST_NANOS;
+    coverage.add(Counter.COST_US, used / 1000);
     return hits;
   }
 
@@ -148,29 +176,12 @@ public final class PerfEngine implements Engine {
     return frames.isEmpty() ? Stack.UNSAMPLED : stacks.intern(new Stack(frames.toArray(new String[0])));
   }
 
-  private long programsCpuNanos() {
-    long nanos = 0;
-    try {
-      for (String child : firstLine("/proc/" + shellPid + "/task/" + shellPid + "/children").split(" ")) {
-        nanos += Long.parseLong(firstLine("/proc/" + child + "/schedstat").split(" ")[0]);
-      }
-    } catch (IOException ended) {
-      return 0;
-    }
-    return nanos;
-  }
-
-  private static String firstLine(String file) throws IOException {
-    return new String(Files.readAllBytes(Paths.get(file)), StandardCharsets.UTF_8).trim();
+  @Override
+  public void stop() {
+    stopping.countDown();
+    Threads.join(keeper, 900);
   }
 
   @Override
-  public void stop() throws IOException {
-    isStopped = true;
-    shell.getOutputStream().close();
-    Threads.join(reader, 700);
-  }
-
-  @Override
-  public void close() throws IOException { stop(); }
+  public void close() { stop(); }
 }

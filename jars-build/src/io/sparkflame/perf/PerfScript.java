@@ -9,7 +9,8 @@ import java.util.regex.Pattern;
 
 /** Reads the output of perf script as it comes, and holds a bounded number of its samples. */
 final class PerfScript {
-  static final String FIELDS = "comm,pid,tid,time,ip,sym,dso";
+  static final String READY = "attached";
+static final String FIELDS = "comm,pid,tid,time,ip,sym,dso";
 
   private static final Pattern HEADER = Pattern.compile("\\s*(.*?) +(\\d+)/(\\d+) +(\\d+)\\.(\\d{6}):.*");
   private static final int MAX_WAITING = 50_000;
@@ -23,20 +24,27 @@ final class PerfScript {
     final List<Object> frames = new ArrayList<>();
   }
 
-  private final String pid;
-  private final Interner<Object> frames = new Interner<>(50_000);
+  /** The last line that was no sample: what perf said as it gave up. */
+volatile String complaint = "it said nothing";
+
+private final String pid;
+  
   private List<Event> waiting = new ArrayList<>();
 
   PerfScript(String pid) { this.pid = pid; }
 
-  void read(BufferedReader output) throws IOException {
-    Event event = null;
+  void read(BufferedReader output, Runnable onReady) throws IOException {
+    Interner<Object> frames = new Interner<>(50_000);
+Event event = null;
     for (String line; (line = output.readLine()) != null; ) {
       if (line.isEmpty()) {
         keep(event);
         event = null;
-      } else if (line.charAt(0) != '\t') {
-        event = eventOf(HEADER.matcher(line));
+      } else if (line.equals(READY)) {
+onReady.run();
+} else if (line.charAt(0) != '\t') {
+        Matcher header = HEADER.matcher(line);
+if (header.matches()) { event = eventOf(header); } else { complaint = line; }
       } else if (event != null) {
         event.frames.add(frames.intern(frameOf(line.trim())));
       }
@@ -56,7 +64,7 @@ final class PerfScript {
 
   /** Null for the JVM's child processes, which perf follows too. */
   private Event eventOf(Matcher header) {
-    if (!header.matches() || !header.group(2).equals(pid)) { return null; }
+    if (!header.group(2).equals(pid)) { return null; }
     Event event = new Event();
     event.thread = header.group(1);
     event.kernelId = Long.parseLong(header.group(3));

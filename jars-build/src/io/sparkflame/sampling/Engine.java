@@ -13,6 +13,9 @@ public interface Engine {
 
   long intervalNanos();
 
+/** How long after its moment an event may become known. */
+default long lagNanos() { return 0; }
+
   /** Asks for the thread's wall time, where that can be measured. CPU time is taken of all. */
   void follow(long threadId) throws Exception;
 
