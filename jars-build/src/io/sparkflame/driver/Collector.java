@@ -27,7 +27,8 @@ public final class Collector {
   private final Decoder decoder = new Decoder();
 
   private Table pending = new Table();
-  private long busyNanos;
+  private Admission admission = new Admission();
+private long busyNanos;
 
   public Collector(Archive archive, Roster roster, long windowMillis) {
     this(archive, roster, windowMillis, table -> {});
@@ -57,8 +58,12 @@ public final class Collector {
 
   public synchronized void add(Table table) {
     taps.forEach(tap -> tap.offer(table));
-    pending.addAll(table);
-    if (pending.size() > 2 * archive.maxRows()) {
+    if (pending.size() > archive.maxRows()) {
+admission.addCoarsely(table, pending);
+} else {
+pending.addAll(table);
+}
+if (pending.size() > 2 * archive.maxRows()) {
       Coarsener.shrink(pending, archive.maxRows(), archive.maxStacks());
     }
   }
@@ -72,7 +77,8 @@ public final class Collector {
       add(news);
       sealed = pending;
       pending = new Table();
-      busyNanos = 0;
+admission = new Admission();
+busyNanos = 0;
       sealed.coverage.finished = last;
       sealed.coverage.marks.addAll(marks);
       sealed.coverage.executorsWith(Status.COMPLETE).forEach(decoder::forget);

@@ -121,7 +121,7 @@ log.guard("stop the sampler", () -> probe.close());
     }
     long now = System.nanoTime();
     Window current = Window.around(System.currentTimeMillis(), settings.windowMillis);
-    boolean cut = !current.equals(window) || now - lastCut > LONGEST_SLICE;
+    boolean cut = !current.equals(window) || now - lastCut > longestSlice();
     closeSlices(cut, now);
     window = current;
     reportIsOwed |= cut | stageLastActive.values().removeIf(active -> now - active >= QUIET);
@@ -136,7 +136,14 @@ log.guard("stop the sampler", () -> probe.close());
     }
   }
 
-  /** Closes the slices of ended tasks and, at a cut, those of running ones. */
+  /** A slice with Python waits for its worker's report, and a kill may cost one window at most. */
+private long longestSlice() {
+  boolean hasPython = tracker.tasks().stream().anyMatch(task -> !task.links.isEmpty());
+  long halfWindow = TimeUnit.MILLISECONDS.toNanos(settings.windowMillis) / 2;
+  return hasPython ? Math.min(LONGEST_SLICE, Math.max(BETWEEN_REPORTS, halfWindow)) : LONGEST_SLICE;
+}
+
+/** Closes the slices of ended tasks and, at a cut, those of running ones. */
   private void closeSlices(boolean cut, long now) {
     for (Iterator<TrackedTask> tasks = tracker.tasks().iterator(); tasks.hasNext(); ) {
       TrackedTask task = tasks.next();

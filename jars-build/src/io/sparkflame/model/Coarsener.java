@@ -14,7 +14,9 @@ import java.util.function.UnaryOperator;
 
 /** Shrinks a table by giving up detail, the least useful first. Totals never change. */
 public final class Coarsener {
-  private static final int SLOWEST_TASKS = 3;
+  public static final String LOST_EXECUTORS = "to stay within its bounds, some time lost its executor label";
+
+private static final int SLOWEST_TASKS = 3;
   private static final int TYPICAL_TASKS = 2;
   private static final int FACT_BYTES_PER_ROW = 40;
   private static final Stack TRUNCATED = new Stack(Stack.TRUNCATED);
@@ -106,7 +108,7 @@ public final class Coarsener {
         table.coverage.add(Counter.COARSENED_US, row.weight());
       }
       if (row.labels.get(Label.EXECUTOR) != null && labels.get(Label.EXECUTOR) == null) {
-        table.coverage.note("to stay within its bounds, some time lost its executor label");
+        table.coverage.note(LOST_EXECUTORS);
       }
       if (row.labels.get(Label.STAGE) != null && labels.get(Label.STAGE) == null) {
         table.coverage.note("to stay within its bounds, some time lost its query and stage labels");

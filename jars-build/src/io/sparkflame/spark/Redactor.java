@@ -12,9 +12,18 @@ public final class Redactor {
     "spark.redaction.string.regex", "spark.sql.redaction.string.regex"
   };
 
-  private final List<Pattern> patterns = new ArrayList<>();
+  /** As in key=value, "key": value and SQL's key 'value'. */
+private static final String UP_TO_VALUE = "[\\w.-]*+(?:['\"`]?\\s*(?:=|->)\\s*|['\"]\\s*:\\s*|['\"`]?\\s+(?=['\"]))";
 
-  public Redactor(SparkConf conf) {
+private static final String VALUE = "(?:'[^']*'|\"[^\"]*\"|[^\\s,;&)\\]]+)";
+
+private final List<Pattern> patterns = new ArrayList<>();
+
+  private final Pattern secrets;
+
+public Redactor(SparkConf conf) {
+String secretKey = conf.get("spark.redaction.regex", "(?i)secret|password|token|access[.]?key");
+secrets = Pattern.compile("(?<key>(?:" + secretKey + ")" + UP_TO_VALUE + ")" + VALUE);
     for (String key : KEYS) {
       if (conf.contains(key)) {
         patterns.add(Pattern.compile(conf.get(key)));
@@ -30,6 +39,7 @@ public final class Redactor {
     for (Pattern pattern : patterns) {
       safe = pattern.matcher(safe).replaceAll(REDACTED);
     }
-    return safe.length() <= maxLength ? safe : safe.substring(0, maxLength - 3) + "...";
+    safe = secrets.matcher(safe).replaceAll("${key}" + REDACTED);
+return safe.length() <= maxLength ? safe : safe.substring(0, maxLength - 3) + "...";
   }
 }

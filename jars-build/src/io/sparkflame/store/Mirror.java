@@ -1,4 +1,5 @@
 package io.sparkflame.store;
+import java.util.LinkedHashMap;
 
 import io.sparkflame.core.Json;
 import io.sparkflame.model.Coverage;
@@ -69,7 +70,9 @@ final class Mirror {
     manifest.put("name", source.name);
     manifest.put("writer", source.writer);
     manifest.put("finished", coverage.finished);
-    manifest.put("settings", source.settings.effective);
+    Map<String, String> settings = new LinkedHashMap<>(source.settings.effective);
+settings.put("output", source.settings.output.replaceFirst("://[^/:@]*:[^@]*@", "://"));
+manifest.put("settings", settings);
     manifest.put("samplers", coverage.samplersThatRan());
     manifest.put("coverage", counts);
     byte[] bytes = (Json.write(manifest) + "\n").getBytes(StandardCharsets.UTF_8);

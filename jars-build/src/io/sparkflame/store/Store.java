@@ -34,7 +34,8 @@ default void close() throws IOException {}
 
   private Mirror mirror;
   private long lastRefresh = System.nanoTime();
-  private volatile boolean finishing;
+  private volatile boolean refreshIsAsked;
+private volatile boolean finishing;
   private volatile String finishedAt;
 
   public Store(Archive archive, Source source, Opener opener, Consumer<String> onOpen, Log log) {
@@ -51,7 +52,10 @@ default void close() throws IOException {}
     changes.release();
   }
 
-  /** Writes everything, to a local folder if the output fails or hangs, and returns its URL. */
+  /** Asks for the derived files to be written too, which otherwise happens by the clock. */
+public void refresh() { refreshIsAsked = true; update(); }
+
+/** Writes everything, to a local folder if the output fails or hangs, and returns its URL. */
   public String finish() throws IOException {
     finishing = true;
     update();
@@ -116,9 +120,9 @@ log.guard("close the output", opener::close);
     List<Segment> segments = archive.segments();
     target.writeSegments(segments);
     long refreshMillis = WINDOWS_PER_REFRESH * source.settings.windowMillis;
-    if (finished
-        || TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lastRefresh) > refreshMillis) {
-      Coverage coverage = archive.coverage();
+    if (finished || refreshIsAsked || TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lastRefresh) > refreshMillis) {
+      refreshIsAsked = false;
+Coverage coverage = archive.coverage();
       if (target.hasOtherWriters()) {
         coverage.note(
             "profile.folded and this manifest cover one writer of this folder;"

@@ -18,16 +18,28 @@ import java.util.function.BiConsumer;
 
 /** The driver's end of the wire, for all executors. Not thread-safe. */
 public final class Decoder {
-  private static final class Sender {
+  /** With the room that a list leaves free. */
+private static final int REFERENCE_BYTES = 5;
+
+private static final class Sender {
     long sequence;
     List<String> frames = new ArrayList<>();
     List<Stack> stacks = new ArrayList<>();
   }
 
   private final Map<String, Sender> senders = new HashMap<>();
-  private final Interner<String> texts = new Interner<>(100_000);
+  private final long maxBytes;
+private Interner<String> texts = new Interner<>(100_000);
   private final Interner<Window> windows = new Interner<>(100);
-  private final Interner<Stack> stacks = new Interner<>(50_000);
+  private Interner<Stack> stacks = new Interner<>(50_000);
+
+/** An upper bound on what the senders' tables hold. */
+private long heldBytes;
+
+public Decoder() { this(Math.min(128L << 20, Runtime.getRuntime().maxMemory() / 8)); }
+
+/** Past the limit it forgets all stacks, and their senders are asked for them again. */
+public Decoder(long maxBytes) { this.maxBytes = maxBytes; }
 
   /** Passes a message on with its sender, unless it was seen before or cannot be read alone. */
   public Message.Reply decode(byte[] bytes, BiConsumer<String, Message> receiver)
@@ -42,7 +54,13 @@ public final class Decoder {
     if (sequence <= sender.sequence) {
       return Message.Reply.ACCEPTED;
     }
-    int knownStacks = in.count();
+    if (heldBytes > maxBytes) {
+senders.keySet().forEach(this::forget);
+texts = new Interner<>(100_000);
+stacks = new Interner<>(50_000);
+heldBytes = 0;
+}
+int knownStacks = in.count();
     if (knownStacks == 0) {
       forget(name);
     } else if (knownStacks != sender.stacks.size()) {
@@ -64,13 +82,13 @@ public final class Decoder {
   public void forget(String name) {
     Sender sender = senders.get(name);
     if (sender != null) {
-      sender.frames = new ArrayList<>();
-      sender.stacks = new ArrayList<>();
-    }
+      heldBytes -= REFERENCE_BYTES * (sender.frames.size() + sender.stacks.size());
+sender.frames = new ArrayList<>(); sender.stacks = new ArrayList<>(); }
   }
 
   private void readNewStacks(Input in, Sender sender) {
     String[] previous = {};
+int before = sender.frames.size() + sender.stacks.size();
     for (int left = in.count(); left > 0; left--) {
       int shared = in.count();
       String[] frames = new String[in.count()];
@@ -78,10 +96,14 @@ public final class Decoder {
       for (int depth = shared; depth < frames.length; depth++) {
         frames[depth] = readText(in, sender.frames);
       }
-      sender.stacks.add(stacks.intern(new Stack(frames)));
-      previous = frames;
-    }
-  }
+      Stack read = new Stack(frames);
+Stack stack = stacks.intern(read);
+// With a new stack comes, as a rule, at most one new frame.
+heldBytes += stack == read ? 200 + 4 * frames.length : 0;
+sender.stacks.add(stack);
+previous = frames; }
+heldBytes += REFERENCE_BYTES * (sender.frames.size() + sender.stacks.size() - before);
+}
 
   /** A number, followed by the text where the number is a new one. */
   private String readText(Input in, List<String> known) {

@@ -1,5 +1,6 @@
 package io.sparkflame.wire;
 
+import java.util.zip.Deflater;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -31,9 +32,8 @@ final class Output {
 
   byte[] compressed() throws IOException {
     ByteArrayOutputStream compressed = new ByteArrayOutputStream();
-    try (OutputStream deflater = new DeflaterOutputStream(compressed)) {
-      bytes.writeTo(deflater);
-    }
+    Deflater fastest = new Deflater(Deflater.BEST_SPEED);
+try (OutputStream out = new DeflaterOutputStream(compressed, fastest, 4096)) { bytes.writeTo(out); } finally { fastest.end(); }
     return compressed.toByteArray();
   }
 }

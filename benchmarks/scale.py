@@ -1,0 +1,81 @@
+"""The real collector and writer under simulated executors, and their memory over a long run.
+
+The stacks are those of a profile folder that is named, or else of a fresh run of the demo.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+from harness import print_table
+
+import sparkflame
+from sparkflame.jar import find_java, jar_path
+from sparkflame.spark.demo import run_demo
+from sparkflame.spark.installation import pyspark_home
+
+SOURCES = Path(__file__).resolve().parent / "java"
+CLUSTERS = {1000: 360, 10_000: 30}
+"""The number of windows for each number of executors."""
+LONG_RUNS = {"a million tasks": (2100, 480), "a week of streaming": (60_480, 32)}
+
+
+def run(home: Path, main: str, *arguments: object) -> dict[str, Any]:
+    """With the default driver's heap."""
+    command = [find_java(), "-Xmx1g", "-cp", class_path(home), main, *map(str, arguments)]
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True)
+    return dict(json.loads(done.stdout.splitlines()[-1]))
+
+
+def class_path(home: Path) -> str:
+    return os.pathsep.join(map(str, [home, jar_path(), pyspark_home() / "jars" / "*"]))
+
+
+def cluster(home: Path, executors: int, windows: int) -> list[str]:
+    output = home / f"profile-{executors}"
+    result = run(home, "scale.Driver", output, home / "stacks.folded", executors, windows)
+    seconds = 10 * windows
+    kept = sparkflame.load(output).total / (1000 * 8 * executors * seconds)
+    return [
+        f"{executors:,}",
+        f"{seconds // 60} min",
+        f"{result['cpu'] / seconds:.1%}",
+        f"{result['heap'] / 2**20:.0f} MB",
+        f"{result['bytes'] / executors / seconds / 1000:.2f} KB/s",
+        f"{result['messages'] / executors / windows:.2f}",
+        f"{kept:.2%}",
+    ]
+
+
+def long_run(home: Path, name: str) -> list[str]:
+    main = "io.sparkflame.workload.LongRun"
+    result = run(home, main, home / "stacks.folded", *LONG_RUNS[name])
+    heaps = ", ".join(f"{heap / 2**20:.0f}" for heap in result["heaps"])
+    return [name, heaps, str(result["segments"]), f"{result['kept']:.2%}"]
+
+
+def main() -> None:
+    warnings.simplefilter("ignore")
+    with tempfile.TemporaryDirectory() as folder:
+        home = Path(folder)
+        real = sparkflame.load(sys.argv[1:] or run_demo(home / "demo"))
+        real.save(home / "stacks.folded")
+        print(f"{len(real.stack_totals()):,} distinct stacks\n")
+        javac = [Path(find_java()).with_name("javac"), "-proc:none", "-cp", class_path(home)]
+        subprocess.run([*javac, "-d", home, *SOURCES.glob("*/**/*.java")], check=True)
+        headings = ["executors", "simulated", "of a driver core", "live heap", "network, each"]
+        rows = [cluster(home, *size) for size in CLUSTERS.items()]
+        print_table([*headings, "reports a window", "time kept"], rows)
+        headings = ["run", "live heap in MB, after each seventh", "segments", "time kept"]
+        print_table(headings, [long_run(home, name) for name in LONG_RUNS])
+
+
+if __name__ == "__main__":
+    main()
