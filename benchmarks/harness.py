@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import json
+import os
 import subprocess
 import sys
+import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from sparkflame.spark import async_profiler
 from sparkflame.spark.installation import private_cluster_environment
 
 JOBS = Path(__file__).resolve().parent / "jobs"
@@ -43,6 +46,12 @@ def async_profiler_converter() -> list[str]:
 
     (jar,) = resolve("tools.profiler:jfr-converter:4.5").glob("jfr-converter*.jar")
     return [JAVA, "-Xmx12g", "-jar", str(jar)]
+
+
+def async_profiler_library(home: Path) -> str:
+    platform = "linux-arm64" if os.uname().machine == "aarch64" else "linux-x64"
+    with zipfile.ZipFile(async_profiler.fetch() or "") as jar:
+        return jar.extract(f"{platform}/libasyncProfiler.so", home)
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -8,10 +8,9 @@ import subprocess
 import sys
 import tempfile
 import warnings
-import zipfile
 from pathlib import Path
 
-from harness import print_table
+from harness import async_profiler_library, print_table
 
 import sparkflame
 from sparkflame.jar import find_java, jar_path
@@ -23,9 +22,7 @@ WORKLOADS = {"inlined": "Timed.inlined", "called": "Timed.called"}
 
 
 def profilers(home: Path, output: Path) -> dict[str, list[str]]:
-    platform = "linux-arm64" if os.uname().machine == "aarch64" else "linux-x64"
-    with zipfile.ZipFile(async_profiler.fetch() or "") as jar:
-        library = jar.extract(f"{platform}/libasyncProfiler.so", home)
+    library = async_profiler_library(home)
     agent = f"-javaagent:{jar_path()}=output={output},sampler="
     return {
         "none": [],

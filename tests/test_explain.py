@@ -3,7 +3,8 @@
 import json
 
 import pytest
-from support.profiles import EPOCH, SECOND, cli, sample, write_segment
+from support import TESTS
+from support.profiles import EPOCH, SECOND, cli, records, sample, write_segment
 
 import sparkflame
 
@@ -152,7 +153,7 @@ def test_own_categories_take_all_below_them(file, tmp_path, encoding):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("a = (", "bad regular expression in line 1"), ("a = b\nc", "in line 2"), ("", "has no line")],
+    [("a = (", "bad regular expression in line 1"), ("a = b\nc", "in line 2"), ("a = x{99999999999999999999}", "bad regular"), ("", "has no line")],
 )
 def test_bad_categories_are_refused_by_line(file, tmp_path, text, message):
     (tmp_path / "rules.txt").write_text(text)
@@ -187,3 +188,30 @@ def test_findings_stay_text_in_the_report(file, viewer, tmp_path):
     name = "<img src=x onerror=alert(1)> (job.py:1)"
     cli("report", file({f"{name};org.slf4j.Logger.info": 500}), "-o", tmp_path / "page.html")
     assert name in viewer.open(tmp_path / "page.html").text("#findings")
+
+
+@pytest.mark.parametrize(
+    "damage", [{"total": None}, {"median": None}, {"slots": "4"}, {"total": {"tasks": 1, "gc_us": "x"}}]
+)
+def test_a_damaged_stage_record_is_named_and_skipped(tmp_path, damage):
+    task = {"task": 1, "executor": "1", "wall_us": SECOND}
+    record = stage_record(task, task)
+    record["entries"][0] |= damage
+    write_segment(tmp_path, [sample("a", 1, stage=1)], sequence=(1, 1))
+    write_segment(tmp_path, [sample("a", 1, stage=1)], [record], sequence=(2, 2))
+    assert "is cut or damaged" in cli("report", tmp_path, "-o", "-").stderr
+
+
+def test_it_says_what_it_could_not_judge_in_an_older_profile():
+    notes = explained(TESTS / "stored" / "format-1")["notes"]
+    assert any("were not judged" in note for note in notes)
+
+
+@pytest.mark.parametrize("metric", ["alloc", "lock"])
+def test_a_metric_that_is_not_all_time_gives_no_finding(tmp_path, metric):
+    samples = [sample(TRANSITION, 9000, count=500, state="blocked")]
+    segment = records(samples)
+    extra = segment[4] | {"values": {"wall": [9 * SECOND], metric: [9 * SECOND]}}
+    write_segment(tmp_path, samples, [extra])
+    assert kinds(tmp_path, "--metric", metric) == []
+    assert "lock" in kinds(tmp_path)

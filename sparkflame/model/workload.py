@@ -13,6 +13,28 @@ Entry = Mapping[str, Any]
 
 _KINDS = ("queries", "stages")
 
+# What the analysis relies on. Metrics that are zero are left out.
+_TIMES = {"id": int, "start": int, "end": int}
+_TASK = {"task": int, "executor": str}
+_SHAPES = {
+    "queries": {**_TIMES, "plan": [{"name": str, "stages": [int]}]},
+    "stages": {**_TIMES, "slots": int, "total": {"tasks": int}},
+}
+
+
+def _check(value: Any, shape: Any) -> None:
+    if not isinstance(value, shape if isinstance(shape, type) else type(shape)):
+        raise TypeError("a query or a stage has a field of the wrong type")
+    if isinstance(shape, list):
+        for item in value:
+            _check(item, shape[0])
+    elif isinstance(shape, dict):
+        for name, inner in shape.items():
+            _check(value[name], inner)
+        for name in value:
+            if name.endswith(("_us", "_read", "_written", "_bytes")):
+                _check(value[name], int)
+
 
 @dataclass
 class Workload:
@@ -26,8 +48,10 @@ class Workload:
         workload = Workload()
         for kind in _KINDS:
             for entry in records.get(kind, {}).get("entries", []):
-                times = {name: int(entry[name]) for name in ("id", "start", "end")}
-                own = {"application": application, **entry, **times}
+                _check(entry, _SHAPES[kind])
+                if entry.get("slowest"):
+                    _check(entry, {"slowest": [_TASK], "median": _TASK})
+                own = {"application": application, **entry}
                 getattr(workload, kind)[own["application"], own["id"]] = own
         return workload
 

@@ -42,5 +42,5 @@ def _rule(line: str, number: int) -> tuple[str, re.Pattern[str]]:
         raise Unreadable(f"has no `name = regular expression` in line {number}")
     try:
         return category, re.compile(pattern)
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise Unreadable(f"has a bad regular expression in line {number}: {error}") from None

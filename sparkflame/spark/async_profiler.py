@@ -35,17 +35,18 @@ def with_async_profiler(jars: str, setting: Callable[[str], str]) -> str:
 
 def fetch(ivy_settings: str = "") -> Path | None:
     """From the user's cache if it is there. Warns, and gives None, if it cannot be had."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "sparkflame")
-    jar = cache / "{1}-{2}.jar".format(*COORDINATES)
+    name = "{1}-{2}.jar".format(*COORDINATES)
     try:
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "sparkflame")
+        jar = cache / name
         if not jar.exists():
             cache.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=cache) as scratch:
                 _resolve(Path(scratch, jar.name), ivy_settings.removeprefix("file://"))
                 Path(scratch, jar.name).replace(jar)
-    except (OSError, subprocess.SubprocessError, SparkflameError) as error:
+    except (OSError, RuntimeError, subprocess.SubprocessError, SparkflameError) as error:
         cause = first_line(error) if not isinstance(error, subprocess.SubprocessError) else "Ivy failed"
-        warn(f"could not fetch {':'.join(COORDINATES)} ({cause}); put its jar at {jar}")
+        warn(f"could not fetch {':'.join(COORDINATES)} ({cause}); put {name} in ~/.cache/sparkflame")
         return None
     return jar
 

@@ -31,15 +31,18 @@ def submit(
     spark_submit = find_spark_submit(environment)
     parsed = SubmitArguments(arguments, conf_folder(environment, spark_submit))
     # Of repeated options the last one counts, so the user's own can stay as they were typed.
-    jars = with_async_profiler(
-        with_jar(parsed.setting("spark.jars", "--jars"), jar_path()),
-        lambda key: parsed.setting(key, "--packages" if key == "spark.jars.packages" else ""),
-    )
+    own_jars = parsed.setting("spark.jars", "--jars")
+    jars = with_jar(own_jars, jar_path())
+    takes_local_jars = _driver_takes_local_jars(parsed)
+    if takes_local_jars:
+        jars = with_async_profiler(
+            jars, lambda key: parsed.setting(key, "--packages" * (key == "spark.jars.packages"))
+        )
     added = [
         *("--jars", jars),
         *("--conf", f"spark.plugins={appended(parsed.setting('spark.plugins'), PLUGIN_CLASS)}"),
     ]
-    if _driver_would_lack_jar(parsed):
+    if not takes_local_jars and jars != own_jars:
         warn(
             "in this cluster mode the driver cannot reach a jar on this machine, so the job runs"
             " unprofiled; put sparkflame.jar where the cluster can read it, and name it in --jars"
@@ -60,14 +63,12 @@ def submit(
         return code
 
 
-def _driver_would_lack_jar(parsed: SubmitArguments) -> bool:
-    """Only YARN, and Kubernetes with an upload path, take local jars to a remote driver."""
-    jars = parsed.setting("spark.jars", "--jars")
+def _driver_takes_local_jars(parsed: SubmitArguments) -> bool:
+    """Only YARN, and Kubernetes with an upload path, take them to a remote driver."""
     return (
-        parsed.setting("spark.submit.deployMode", "--deploy-mode") == "cluster"
-        and parsed.setting("spark.master", "--master").startswith(("spark:", "k8s:"))
-        and not parsed.setting("spark.kubernetes.file.upload.path")
-        and with_jar(jars, jar_path()) != jars
+        parsed.setting("spark.submit.deployMode", "--deploy-mode") != "cluster"
+        or not parsed.setting("spark.master", "--master").startswith(("spark:", "k8s:"))
+        or bool(parsed.setting("spark.kubernetes.file.upload.path"))
     )
 
 

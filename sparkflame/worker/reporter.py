@@ -10,7 +10,7 @@ from types import FrameType
 from typing import Any, Callable, NamedTuple
 
 from .report import RUNNING, Entry, Report, Sighting, make_report
-from .sampler import SIGNALS_PER_INTERVAL, Sampler
+from .sampler import GOLDEN_RATIO, SIGNALS_PER_INTERVAL, Sampler
 
 # The part of the budget that the signal may take, and the watcher too; the JVM has the rest.
 _BUDGET_SHARE = 0.22
@@ -58,6 +58,7 @@ class Reporter(Sampler):
         self._unseen_blocked = 0.0
         self._switches = (0, 0)
         self._paced = self._clocks
+        self._phase = 0.0
 
     def on_wake(self, now: float) -> None:
         if now - self._clocks.time >= self.period:
@@ -159,8 +160,9 @@ class Reporter(Sampler):
         self.pause = paced(self.pause, self._shortest, now.watcher_cpu - before.watcher_cpu)
         shortest_tick = self._shortest / SIGNALS_PER_INTERVAL
         tick = paced(self.tick, shortest_tick, now.signal_cost - before.signal_cost)
-        if not 0.9 < tick / self.tick < 1.1:
-            self.set_tick(tick)
+        # A steady period could fall in step with a loop of the job's.
+        self._phase = (self._phase + GOLDEN_RATIO) % 1
+        self.set_tick(tick * (0.85 + 0.3 * self._phase))
 
 
 def _drain(queue: deque[Any]) -> list[Any]:

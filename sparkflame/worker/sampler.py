@@ -42,7 +42,7 @@ _DELIVERY_SECONDS = 40e-6
 # A handler that took longer than this lost its core meanwhile.
 _PREEMPTED_SECONDS = 1e-3
 
-_GOLDEN_RATIO = 0.6180339887
+GOLDEN_RATIO = 0.6180339887
 
 
 class Sampler:
@@ -200,7 +200,7 @@ class Sampler:
             before, cpu_before = time.monotonic(), self.probe.cpu()
             while True:
                 # Even jitter that leaves the job's random numbers alone.
-                phase = (phase + _GOLDEN_RATIO) % 1
+                phase = (phase + GOLDEN_RATIO) % 1
                 is_quiet = before - self._last_news > _QUIET_SECONDS
                 pause = (max(self.pause, _QUIET_PAUSE) if is_quiet else self.pause) * (0.5 + phase)
                 contended = self.probe.sleep(self._stopping, pause)

@@ -25,6 +25,7 @@ def minicluster_libraries():
 class Hdfs:
     def __init__(self, process):
         self._process = process
+        self.pid = process.pid
         self.url = self._answer()
 
     def _answer(self):

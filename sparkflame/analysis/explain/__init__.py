@@ -44,11 +44,12 @@ class Explanation(list[Finding]):
 
 def explain(profile: Profile, own_rules: OwnRules = ()) -> Explanation:
     case = Case(profile, own_rules)
+    if profile.metric in ("alloc", "lock"):
+        note = f"Findings are about all of a job's time, and {profile.metric} is not; use wall or cpu."
+        return Explanation([], case.categories, [note])
     findings = [*event_loops.find(case), *driver.find(case)]
     notes = []
-    if case.profile.metric == "alloc":
-        findings, notes = [], ["Findings are about time; choose another metric than alloc."]
-    elif case.samples < FEWEST_SAMPLES:
+    if case.samples < FEWEST_SAMPLES:
         # Spark's own count of collections needs no samples, which long pauses make scarce.
         findings += overheads.find_gc(case) if case.stages else []
         notes.append(
@@ -61,5 +62,13 @@ def explain(profile: Profile, own_rules: OwnRules = ()) -> Explanation:
         findings += [driver.within_run(case, each) for each in of_work] if findings else of_work
         if not findings:
             notes.append("Nothing stands out: no known ailment takes a large share of the time.")
+        notes += _what_was_not_judged(case)
     findings.sort(key=lambda finding: -finding.share)
     return Explanation(findings[:_MOST_FINDINGS], case.categories, notes)
+
+
+def _what_was_not_judged(case: Case) -> list[str]:
+    if not case.stages and case.has_tasks:
+        return ["It has no metrics of Spark's, so stragglers, GC and the driver were not judged."]
+    running = ", ".join(str(stage["id"]) for stage in case.stages if stage.get("running"))
+    return [f"Stages {running} still ran; only their ended tasks were compared."] if running else []

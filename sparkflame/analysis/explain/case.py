@@ -105,7 +105,8 @@ class Case:
         label_sets = [profile.label_sets[index] for index in used]
         keys = {(labels.get("application"), labels.get("stage")) for labels in label_sets}
         self.stages = [stage for key, stage in profile.workload.stages.items() if key in keys]
-        in_tasks = profile.metric == "wall" and any("stage" in labels for labels in label_sets)
+        self.has_tasks = any("stage" in labels for labels in label_sets)
+        in_tasks = profile.metric == "wall" and self.has_tasks
         self.of = "task time" if in_tasks else "the time" if self.is_timed else "the samples"
 
     @staticmethod

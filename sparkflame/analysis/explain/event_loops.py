@@ -58,6 +58,8 @@ def _judge(case: Case, whole: Profile, loop: Profile, thread: object) -> Iterato
     ]
     warming = [index for index in used if case.categoriser.decide(loop.stacks[index])[0] in WARM_UP]
     busy = loop.where(~np.isin(loop.columns["stack"], idle + warming))
+    if not case.amount(busy):
+        return
     name = f"The thread {thread}" if thread else "An event loop"
     if case.is_timed and loop.columns["end"].all():
         saturated = _saturated_time(busy)

@@ -1,4 +1,5 @@
 package io.sparkflame.agent;
+import io.sparkflame.model.Coarsener;
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
 import io.sparkflame.core.Threads;
@@ -21,7 +22,10 @@ final class JvmProfile {
   /** YARN may kill a container before its last write, so a young one stores early and often. */
   private static final long FIRST_WRITE_MILLIS = 1000;
 
-  private static final long EXIT_MILLIS = 12_000;
+  /** However long the window is, an engine's events are fetched before they pile up. */
+private static final long TAKE_MILLIS = 10_500;
+
+private static final long EXIT_MILLIS = 12_000;
 
   private final Settings settings;
   private final Log log;
@@ -59,15 +63,19 @@ final class JvmProfile {
     Store store = null;
     try {
       long due = nextWrite(identity);
+long taken = System.currentTimeMillis();
       while (!exiting.await(Math.min(LOOK_MILLIS, due - System.currentTimeMillis()), TimeUnit.MILLISECONDS)
           && isWanted.getAsBoolean()) {
         if (System.currentTimeMillis() >= due) {
           seal(threads.take(false), identity.isContainer, archive, source);
           store = store == null ? new Store(archive, source, opener, url -> {}, log) : store;
           store.update();
-          due = nextWrite(identity);
-        }
-      }
+taken = System.currentTimeMillis();
+          due = nextWrite(identity); } else if (System.currentTimeMillis() - taken > TAKE_MILLIS) {
+unsealed.addAll(threads.take(false));
+Coarsener.shrink(unsealed, archive.maxRows(), archive.maxStacks());
+taken = System.currentTimeMillis();
+} }
     } finally {
       Table last = threads.take(true);
       last.coverage.finished = true;

@@ -1,4 +1,5 @@
 package io.sparkflame.perf;
+import io.sparkflame.sampling.StackWalker;
 import io.sparkflame.sampling.FrameNames;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -23,11 +24,19 @@ final class JitSymbols {
   private final Map<Long, String> known = new HashMap<>();
   private long written;
 
-  JitSymbols(String pid) { file = Paths.get("/tmp/perf-" + pid + ".map"); }
+  private final double budget;
+private final long started = System.nanoTime();
+private long spentNanos;
+
+JitSymbols(String pid, double budget) { this.budget = budget; file = Paths.get("/tmp/perf-" + pid + ".map"); }
 
   boolean isStale() { return System.nanoTime() - written > STALE; }
 
-  void refresh() throws IOException, JMException {
+  /** A young JVM compiles much, and so has a second's work to spend beyond the budget. */
+boolean isAffordable() { return spentNanos < 1e9 + budget * (System.nanoTime() - started); }
+
+void refresh() throws IOException, JMException {
+long before = StackWalker.ownCpuNanos();
     boolean isSomebodyElses = Files.exists(file);
     try {
       try {
@@ -46,6 +55,7 @@ final class JitSymbols {
       if (!isSomebodyElses) { Files.deleteIfExists(file); }
     }
     known.clear();
+spentNanos += StackWalker.ownCpuNanos() - before;
     written = System.nanoTime();
   }
 

@@ -65,7 +65,7 @@ public final class PerfEngine implements Engine {
     // With no event named, perf takes cycles, or cpu-clock where there are no hardware counters.
     String record = "perf record -g -B -N --no-bpf-event -k monotonic -F " + frequency + " -p " + pid;
     probe(record + " -o - -- true >/dev/null");
-    JitSymbols symbols = new JitSymbols(pid);
+    JitSymbols symbols = new JitSymbols(pid, settings.budget);
     try {
       symbols.refresh();
     } catch (JMException missing) {
@@ -141,11 +141,12 @@ public final class PerfEngine implements Engine {
     if (stopping.getCount() > 0 && !keeper.isAlive()) {
       throw new Unavailable("perf ended (" + script.complaint + "); use sampler=async");
     }
-    List<PerfScript.Event> events = script.take();
+    List<PerfScript.Event> events = script.take(coverage);
     threads.learn(events.stream().map(event -> event.kernelId).collect(Collectors.toSet()));
     // Writing the map takes long, so a few samples of new code do not bring it about.
     long unnamed = events.stream().filter(this::hasNewCode).count();
-    if (unnamed > Math.max(2, events.size() / 50) || !events.isEmpty() && symbols.isStale()) {
+    boolean isOutdated = unnamed > Math.max(2, events.size() / 50) || !events.isEmpty() && symbols.isStale();
+if (isOutdated && symbols.isAffordable()) {
       symbols.refresh();
     }
     List<Hit> hits = new ArrayList<>();

@@ -1,4 +1,5 @@
 package io.sparkflame.perf;
+import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Interner;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -52,7 +53,8 @@ if (header.matches()) { event = eventOf(header); } else { complaint = line; }
     keep(event);
   }
 
-  synchronized List<Event> take() {
+  synchronized List<Event> take(Coverage coverage) {
+if (waiting.size() >= MAX_WAITING) { coverage.note("perf gave more samples than could be held, and some were dropped; raise the interval"); }
     List<Event> taken = waiting;
     waiting = new ArrayList<>();
     return taken;

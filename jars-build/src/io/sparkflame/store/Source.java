@@ -17,7 +17,8 @@ public final class Source {
   /** Unique, so that several driver attempts or JVMs can share a folder. */
   public final String writer;
 
-  private final Set<String> samplers = ConcurrentHashMap.newKeySet();
+  /** Null until the first sampler is known. */
+private volatile Boolean beganWithPerf;
 
 public Source(String application, String name, String writerKind, Settings settings) {
     this.application = application;
@@ -25,11 +26,11 @@ public Source(String application, String name, String writerKind, Settings setti
     this.settings = settings;
     this.writer = writerKind + "-" + UUID.randomUUID().toString().substring(0, 8); }
 
-public void noteSamplers(Coverage coverage) { samplers.addAll(coverage.samplers.values()); }
+public void noteSamplers(Coverage coverage) { if (beganWithPerf == null && !coverage.samplers.isEmpty()) { beganWithPerf = coverage.samplers.containsValue("perf"); } }
 
-/** What is stored. perf has CPU time only, unless jmx has stood in for it everywhere. */
+/** What is stored. perf has CPU time only, unless jmx stood in for it from the start. */
 public Set<Metric> metrics() {
-  boolean onlyCpu = settings.sampler.equals("perf") && (samplers.isEmpty() || samplers.contains("perf"));
+  boolean onlyCpu = settings.sampler.equals("perf") && !Boolean.FALSE.equals(beganWithPerf);
   return onlyCpu ? EnumSet.of(Metric.CPU) : settings.metrics;
 }
 }

@@ -35,6 +35,9 @@ final class StageRun {
 
   int succeeded;
 
+/** Its earlier attempts were stored and then forgotten, and must not be written over. */
+boolean isLateRetry;
+
   private final String name;
   private final long start;
   private final TaskFigures total = new TaskFigures();
@@ -98,6 +101,7 @@ final class StageRun {
   }
 
   void describeIn(Facts facts, long now) {
+if (isLateRetry) { return; }
     Map<String, Object> json = Json.object("id", id, "name", name);
     json.put("query", query == null ? null : query.id);
     json.put("start", (firstLaunch == 0 ? start : firstLaunch) * 1000);

@@ -29,6 +29,7 @@ final class Workload {
   private final Interner<Stack> stacks = new Interner<>(20_000);
   private final Interner<String> frames = new Interner<>(20_000);
   private Table news = new Table();
+private long lastAnnotated;
 
   QueryRun query(long id) {
     return queries.get(id);
@@ -52,18 +53,13 @@ final class Workload {
       held -= 20 + oldest.plan.operators.size();
       queries.remove(oldest.id);
       changed.remove(oldest);
-      oldest.stages.forEach(stage -> stages.remove(stage.id));
+      oldest.stages.forEach(this::forgetEarly);
     }
   }
 
   void add(StageRun stage) {
     if (stages.size() >= MAX_STAGES) {
-      stages.remove(
-          stages.values().stream()
-              .filter(each -> each.end > 0)
-              .findFirst()
-              .orElse(stages.values().iterator().next())
-              .id);
+      forgetEarly(stages.values().stream().filter(each -> each.end > 0).findFirst().orElse(stages.values().iterator().next()));
     }
     stages.put(stage.id, stage);
     if (stage.query != null) {
@@ -72,7 +68,14 @@ final class Workload {
     }
   }
 
-  void locate(StageRun stage) {
+  private void forgetEarly(StageRun stage) {
+stages.remove(stage.id);
+if (stage.query != null && (stage.end == 0 || stage.end > lastAnnotated)) {
+news.coverage.note("with so many queries, some generated code was left without operators' names");
+}
+}
+
+void locate(StageRun stage) {
     List<Fragment> before = stage.fragments;
     stage.findInPlan();
     if (!stage.fragments.equals(before)) {
@@ -103,7 +106,8 @@ final class Workload {
   /** Names the operators in the table's stacks, and adds what is new since the last call. */
   void annotate(Table table, long now) {
     name(table);
-    changed.stream()
+lastAnnotated = now;
+changed.stream()
         .filter(query -> !query.stages.isEmpty())
         .forEach(query -> query.describeIn(news.facts, now));
     changed.clear();

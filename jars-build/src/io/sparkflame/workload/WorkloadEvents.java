@@ -114,7 +114,8 @@ public final class WorkloadEvents extends SparkListener {
         execution.matches("\\d{1,18}") ? workload.query(Long.parseLong(execution)) : null;
     String name = redactor.apply(info.name(), MAX_SITE);
     StageRun stage = new StageRun(info.stageId(), name, timeOrNow(info.submissionTime()), query);
-    for (RDDInfo rdd : Reflect.elements(Reflect.call(info, "rddInfos"), RDDInfo.class)) {
+    stage.isLateRetry = info.attemptNumber() > 0;
+for (RDDInfo rdd : Reflect.elements(Reflect.call(info, "rddInfos"), RDDInfo.class)) {
       Matcher generated =
           Plan.CODEGEN.matcher(rdd.scope().isEmpty() ? "" : rdd.scope().get().name());
       if (generated.matches()) {

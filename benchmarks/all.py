@@ -1,0 +1,14 @@
+"""Runs every benchmark, one after the other."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+from pathlib import Path
+
+NAMES = ("overhead", "scale", "samplers", "python_accuracy", "python_cost", "block_cost", "viewer_speed", "merge_speed")
+
+if __name__ == "__main__":
+    for name in NAMES:
+        print(f"## {name}\n", flush=True)
+        subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)
