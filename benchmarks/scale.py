@@ -22,7 +22,7 @@ from sparkflame.spark.demo import run_demo
 from sparkflame.spark.installation import pyspark_home
 
 SOURCES = Path(__file__).resolve().parent / "java"
-CLUSTERS = {1000: 360, 10_000: 30}
+CLUSTERS = {1000: 360, 10_000: 18}
 """The number of windows for each number of executors."""
 LONG_RUNS = {"a million tasks": (2100, 480), "a week of streaming": (60_480, 32)}
 
@@ -42,7 +42,8 @@ def cluster(home: Path, executors: int, windows: int) -> list[str]:
     output = home / f"profile-{executors}"
     result = run(home, "scale.Driver", output, home / "stacks.folded", executors, windows)
     seconds = 10 * windows
-    kept = sparkflame.load(output).total / (1000 * 8 * executors * seconds)
+    profile = sparkflame.load(output)
+    kept = profile.total / (1000 * 8 * executors * seconds)
     return [
         f"{executors:,}",
         f"{seconds // 60} min",
@@ -51,6 +52,7 @@ def cluster(home: Path, executors: int, windows: int) -> list[str]:
         f"{result['bytes'] / executors / seconds / 1000:.2f} KB/s",
         f"{result['messages'] / executors / windows:.2f}",
         f"{kept:.2%}",
+        f"{profile.coverage.counters['truncated_us'] / 1000 / profile.total:.1%}",
     ]
 
 
@@ -72,7 +74,7 @@ def main() -> None:
         subprocess.run([*javac, "-d", home, *SOURCES.glob("*/**/*.java")], check=True)
         headings = ["executors", "simulated", "of a driver core", "live heap", "network, each"]
         rows = [cluster(home, *size) for size in CLUSTERS.items()]
-        print_table([*headings, "reports a window", "time kept"], rows)
+        print_table([*headings, "reports a window", "time kept", "truncated"], rows)
         headings = ["run", "live heap in MB, after each seventh", "segments", "time kept"]
         print_table(headings, [long_run(home, name) for name in LONG_RUNS])
 

@@ -66,3 +66,22 @@ def test_both_languages_fold_odd_frames_and_fractions_alike(jvm, tmp_path):
     assert text == cli("merge", tmp_path).stdout
     assert sum(folded(text).values()) == 40
     assert all(stack.startswith('a "b"\\  ;日本語 ') for stack in folded(text))
+
+
+def test_a_window_with_too_many_executors_keeps_its_total_and_its_straggler(jvm):
+    own = jvm.io.sparkflame
+    archive = own.store.Archive(own.core.Settings({}, ""), MEGABYTE)
+    collector = own.driver.Collector(archive, own.driver.Roster(), 10_000)
+    for executor in range(40):
+        message = own.wire.Message()
+        message.table.addAll(jvm.probes.Tables.random(executor, START, 200, 5000, 3))
+        if executor == 39:
+            jvm.probes.Tables.add(message.table, START, 1, 99_999, "root;straggler", 60_000_000)
+        collector.receive(own.wire.Encoder(str(executor)).encode(message))
+    collector.seal(START, True, [])
+    table = own.store.Segment.merge(archive.segments())
+    assert table.size() <= archive.maxRows()
+    assert jvm.probes.Tables.wall(table) == 40 * 200_000 + 60_000_000
+    tasks = {row.labels.get(own.model.Label.TASK) for row in table.rows().toArray()}
+    assert "99999" in tasks
+    assert 0 < table.coverage.get(own.model.Coverage.Counter.COARSENED_US) <= 40 * 200_000

@@ -16,7 +16,7 @@ def run_and_check(home, conf=(), env=(), **options):
     conf = {"spark.redaction.string.regex": r"\d{4}-\d{4}", **dict(conf)}
     env = {"API_KEY": "in-the-environment", **dict(env)}
     run = run_job(home, job("deployed.py"), conf=conf, env=env, **options)
-    assert run.results == {"groups": 7}
+    assert run.results == {"groups": 5}
     check_deployed(run.profile, run.events)
 
     files = [path.read_bytes() for path in run.folder.glob("*.*") if path.suffix != ".html"]

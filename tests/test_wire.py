@@ -56,7 +56,7 @@ def test_stacks_are_sent_again_to_a_driver_that_forgot_them(jvm, line, table):
     line.mayAnswer.release(100)
     line.send(table())
     await_message(jvm, line)
-    line.decoder.forget("1")
+    line.forgetStacks()
     line.send(table())
     line.shipper.close(30_000)
     assert len(line.sizes) == 3

@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** A real shipper and a real decoder, joined by a line that a test can hold up or break. */
 public final class Line {
   public final Table received = new Table();
-  public final Decoder decoder = new Decoder();
+  private volatile Decoder decoder = new Decoder();
   public final List<Integer> sizes = new CopyOnWriteArrayList<>();
   public final Semaphore asked = new Semaphore(0);
   public final Semaphore mayAnswer = new Semaphore(0);
@@ -24,6 +24,10 @@ public final class Line {
 
   public void loseAnswers(int count) {
     answersToLose.set(count);
+  }
+
+  public void forgetStacks() {
+    decoder = new Decoder();
   }
 
   public void send(Table table) {

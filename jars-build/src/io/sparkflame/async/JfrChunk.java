@@ -1,4 +1,5 @@
 package io.sparkflame.async;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -74,7 +75,7 @@ final class JfrChunk {
 
   JfrChunk(byte[] bytes) {
     this.bytes = bytes;
-    position = (int) java.nio.ByteBuffer.wrap(bytes).getLong(METADATA_AT);
+    position = (int) ByteBuffer.wrap(bytes).getLong(METADATA_AT);
     readMetadata();
     eachEvent(kind -> { if (kind == CONSTANTS) { findConstants(); } });
   }

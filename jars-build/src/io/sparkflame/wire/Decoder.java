@@ -1,4 +1,8 @@
 package io.sparkflame.wire;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.Set;
 
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Interner;
@@ -16,105 +20,74 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 
-/** The driver's end of the wire, for all executors. Not thread-safe. */
+/** The driver's end of the wire. All executors share one table of stacks. Not thread-safe. */
 public final class Decoder {
-  /** With the room that a list leaves free. */
-private static final int REFERENCE_BYTES = 5;
+  /** An executor that is gone is remembered for a while, so that a late retry is known. */
+  private static final int MAX_GONE = 10_000;
 
-private static final class Sender {
-    long sequence;
-    List<String> frames = new ArrayList<>();
-    List<Stack> stacks = new ArrayList<>();
-  }
-
-  private final Map<String, Sender> senders = new HashMap<>();
   private final long maxBytes;
-private Interner<String> texts = new Interner<>(100_000);
+  private final Map<String, Long> sequences = new HashMap<>();
+  private final Set<String> gone = new LinkedHashSet<>();
+  private final Interner<String> texts = new Interner<>(50_000);
   private final Interner<Window> windows = new Interner<>(100);
-  private Interner<Stack> stacks = new Interner<>(50_000);
+  private final Map<Long, Stack> stacks = new HashMap<>();
+  private long heldBytes;
 
-/** An upper bound on what the senders' tables hold. */
-private long heldBytes;
+  public Decoder() { this(Math.min(64L << 20, Runtime.getRuntime().maxMemory() / 32)); }
 
-public Decoder() { this(Math.min(128L << 20, Runtime.getRuntime().maxMemory() / 8)); }
-
-/** Past the limit it forgets all stacks, and their senders are asked for them again. */
-public Decoder(long maxBytes) { this.maxBytes = maxBytes; }
+  /** Past the limit it forgets all stacks, and their senders are asked for them again. */
+  public Decoder(long maxBytes) { this.maxBytes = maxBytes; }
 
   /** Passes a message on with its sender, unless it was seen before or cannot be read alone. */
-  public Message.Reply decode(byte[] bytes, BiConsumer<String, Message> receiver)
-      throws IOException {
-    Input in = new Input(bytes);
-    if (in.number() != Encoder.VERSION) {
+  public Message.Reply decode(byte[] bytes, BiConsumer<String, Message> receiver) throws IOException {
+    int bodyEnd = 4 + ByteBuffer.wrap(bytes).getInt();
+    Input in = bodyEnd > bytes.length ? null : new Input(Arrays.copyOfRange(bytes, 4, bodyEnd));
+    if (in == null || in.number() != Encoder.VERSION) {
       throw new IOException("an executor runs another version of the sparkflame jar");
     }
     String name = in.text();
-    Sender sender = senders.computeIfAbsent(name, key -> new Sender());
     long sequence = in.number();
-    if (sequence <= sender.sequence) {
-      return Message.Reply.ACCEPTED;
-    }
+    if (sequence <= sequences.getOrDefault(name, 0L)) { return Message.Reply.ACCEPTED; }
+    Long[] fingerprints = new Long[in.count()];
+    Arrays.setAll(fingerprints, index -> in.fingerprint());
     if (heldBytes > maxBytes) {
-senders.keySet().forEach(this::forget);
-texts = new Interner<>(100_000);
-stacks = new Interner<>(50_000);
-heldBytes = 0;
-}
-int knownStacks = in.count();
-    if (knownStacks == 0) {
-      forget(name);
-    } else if (knownStacks != sender.stacks.size()) {
-      return Message.Reply.RESEND_STACKS;
+      stacks.clear();
+      heldBytes = 0;
     }
+    if (!Arrays.stream(fingerprints).allMatch(stacks::containsKey)) {
+      Definitions.read(Arrays.copyOfRange(bytes, bodyEnd, bytes.length), this::define);
+    }
+    Stack[] used = Arrays.stream(fingerprints).map(stacks::get).toArray(Stack[]::new);
+    if (Arrays.asList(used).contains(null)) { return Message.Reply.RESEND_STACKS; }
+
     Message message = new Message();
-    for (int left = in.count(); left > 0; left--) {
-      message.tasksEnded.put(in.count(), in.count());
-    }
-    readNewStacks(in, sender);
-    readRows(in, sender, message.table);
+    for (int left = in.count(); left > 0; left--) { message.tasksEnded.put(in.count(), in.count()); }
+    readRows(in, used, message.table);
     readCoverage(in, message.table.coverage);
-    sender.sequence = sequence;
+    sequences.put(name, sequence);
     receiver.accept(name, message);
     return Message.Reply.ACCEPTED;
   }
 
-  /** Frees a sender's stacks. Its place in the sequence stays, so that a late retry is known. */
+  /** Notes that a sender is gone. */
   public void forget(String name) {
-    Sender sender = senders.get(name);
-    if (sender != null) {
-      heldBytes -= REFERENCE_BYTES * (sender.frames.size() + sender.stacks.size());
-sender.frames = new ArrayList<>(); sender.stacks = new ArrayList<>(); }
-  }
-
-  private void readNewStacks(Input in, Sender sender) {
-    String[] previous = {};
-int before = sender.frames.size() + sender.stacks.size();
-    for (int left = in.count(); left > 0; left--) {
-      int shared = in.count();
-      String[] frames = new String[in.count()];
-      System.arraycopy(previous, 0, frames, 0, shared);
-      for (int depth = shared; depth < frames.length; depth++) {
-        frames[depth] = readText(in, sender.frames);
-      }
-      Stack read = new Stack(frames);
-Stack stack = stacks.intern(read);
-// With a new stack comes, as a rule, at most one new frame.
-heldBytes += stack == read ? 200 + 4 * frames.length : 0;
-sender.stacks.add(stack);
-previous = frames; }
-heldBytes += REFERENCE_BYTES * (sender.frames.size() + sender.stacks.size() - before);
-}
-
-  /** A number, followed by the text where the number is a new one. */
-  private String readText(Input in, List<String> known) {
-    int number = in.count();
-    if (number == known.size()) {
-      known.add(texts.intern(in.text()));
+    gone.add(name);
+    if (gone.size() > MAX_GONE) {
+      String oldest = gone.iterator().next();
+      gone.remove(oldest);
+      sequences.remove(oldest);
     }
-    return known.get(number);
   }
 
-  private void readRows(Input in, Sender sender, Table table) {
+  private void define(Long fingerprint, String[] frames) {
+    if (!stacks.containsKey(fingerprint)) {
+      stacks.put(fingerprint, new Stack(Arrays.stream(frames).map(texts::intern).toArray(String[]::new)));
+      // With a new stack comes, as a rule, at most one new frame.
+      heldBytes += 250 + 4 * frames.length;
+    }
+  }
+
+  private void readRows(Input in, Stack[] used, Table table) {
     Window[] rowWindows = new Window[in.count()];
     for (int index = 0; index < rowWindows.length; index++) {
       long start = in.number();
@@ -125,7 +98,7 @@ heldBytes += REFERENCE_BYTES * (sender.frames.size() + sender.stacks.size() - be
     for (int index = 0; index < labelSets.length; index++) {
       String[] values = new String[Label.values().length];
       for (int label = 0; label < values.length; label++) {
-        values[label] = readText(in, labelTexts);
+        values[label] = texts.intern(in.text(labelTexts));
       }
       labelSets[index] = new Labels(values);
     }
@@ -135,7 +108,7 @@ heldBytes += REFERENCE_BYTES * (sender.frames.size() + sender.stacks.size() - be
           table.at(
               rowWindows[in.count()],
               labelSets[in.count()],
-              sender.stacks.get(in.count()),
+              used[in.count()],
               in.count());
       row.count += in.number();
       for (Metric metric : metrics) {

@@ -1,4 +1,7 @@
 package io.sparkflame.wire;
+import java.nio.ByteBuffer;
+import java.util.HashSet;
+import java.util.Set;
 
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Index;
@@ -13,78 +16,50 @@ import java.util.Collection;
 import java.util.List;
 import java.util.TreeSet;
 
-/** One executor's end of the wire. It sends a frame or a stack once, and its number after that. */
+/**
+ * One executor's end of the wire. It spells a stack out once, and sends its fingerprint after that.
+ * A message is the length of its body, the body, and the definitions.
+ */
 public final class Encoder {
   static final int VERSION = 2;
 
-  /** Past this, both ends forget and start anew; it bounds what the driver holds for a sender. */
-  private static final int MAX_STACKS = 8_000;
+  /** Past this, it forgets what it has sent. */
+  private static final int MAX_STACKS = 20_000;
 
   private final String sender;
-
-  private Index<String> frames = new Index<>();
-  private Index<Stack> stacks = new Index<>();
+  private Set<Long> sent = new HashSet<>();
   private long sequence;
 
-  public Encoder(String sender) {
-    this.sender = sender;
-  }
+  public Encoder(String sender) { this.sender = sender; }
 
   /** Makes the next message one that needs no earlier one. */
-  public void forget() {
-    frames = new Index<>();
-    stacks = new Index<>();
-  }
+  public void forget() { sent = new HashSet<>(); }
 
   /** The bytes may be sent any number of times; they count once. */
   public byte[] encode(Message message) throws IOException {
-    if (stacks.size() > MAX_STACKS) {
-      forget();
-    }
+    if (sent.size() > MAX_STACKS) { forget(); }
     Output out = new Output();
     out.number(VERSION);
     out.text(sender);
     out.number(++sequence);
-    out.number(stacks.size());
-    out.number(message.tasksEnded.size());
-    message.tasksEnded.forEach(
-        (stage, count) -> {
-          out.number(stage);
-          out.number(count);
-        });
-    writeNewStacks(out, message.table.rows());
-    writeRows(out, message.table.rows());
-    writeCoverage(out, message.table.coverage);
-    return out.compressed();
-  }
-
-  private void writeNewStacks(Output out, Collection<Row> rows) {
+    Index<Stack> stacks = new Index<>();
+    message.table.rows().forEach(row -> stacks.of(row.stack));
     TreeSet<Stack> fresh = new TreeSet<>();
-    for (Row row : rows) {
-      if (!stacks.contains(row.stack)) {
-        fresh.add(row.stack);
-      }
+    out.number(stacks.size());
+    for (Stack stack : stacks.values) {
+      out.fingerprint(stack.fingerprint());
+      if (sent.add(stack.fingerprint())) { fresh.add(stack); }
     }
-    out.number(fresh.size());
-    Stack previous = new Stack();
-    for (Stack stack : fresh) {
-      stacks.of(stack);
-      int shared = stack.sharedDepth(previous);
-      out.number(shared);
-      out.number(stack.depth());
-      for (int depth = shared; depth < stack.depth(); depth++) {
-        String frame = stack.frame(depth);
-        boolean known = frames.contains(frame);
-        out.number(frames.of(frame));
-        if (!known) {
-          out.text(frame);
-        }
-      }
-      previous = stack;
-    }
+    out.number(message.tasksEnded.size());
+    message.tasksEnded.forEach((stage, count) -> { out.number(stage); out.number(count); });
+    writeRows(out, message.table.rows(), stacks);
+    writeCoverage(out, message.table.coverage);
+    byte[] body = out.compressed();
+    byte[] definitions = Definitions.write(fresh);
+    return ByteBuffer.allocate(4 + body.length + definitions.length).putInt(body.length).put(body).put(definitions).array();
   }
 
-  private void writeRows(Output out, Collection<Row> rows) {
+  private static void writeRows(Output out, Collection<Row> rows, Index<Stack> stacks) {
     Index<Window> windows = new Index<>();
     Index<Labels> labelSets = new Index<>();
     for (Row row : rows) {
@@ -116,11 +91,7 @@ public final class Encoder {
     out.number(labelSets.size());
     for (Labels labels : labelSets) {
       for (Label label : Label.values()) {
-        boolean known = texts.contains(labels.get(label));
-        out.number(texts.of(labels.get(label)));
-        if (!known) {
-          out.text(labels.get(label));
-        }
+        out.text(labels.get(label), texts);
       }
     }
   }

@@ -1,4 +1,6 @@
 package io.sparkflame.wire;
+import java.nio.ByteBuffer;
+import java.util.List;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -38,7 +40,18 @@ final class Input {
     return Math.toIntExact(number());
   }
 
-  String text() {
+  long fingerprint() {
+  position += 8;
+  return ByteBuffer.wrap(bytes).getLong(position - 8);
+}
+
+String text(List<String> known) {
+  int number = count();
+  if (number == known.size()) { known.add(text()); }
+  return known.get(number);
+}
+
+String text() {
     int length = count() - 1;
     if (length < 0) {
       return null;

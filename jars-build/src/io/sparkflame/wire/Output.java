@@ -1,4 +1,6 @@
 package io.sparkflame.wire;
+import io.sparkflame.model.Index;
+import java.nio.ByteBuffer;
 
 import java.util.zip.Deflater;
 import java.io.ByteArrayOutputStream;
@@ -7,7 +9,7 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.zip.DeflaterOutputStream;
 
-/** Writes the wire's two types: numbers of seven bits a byte, and text. */
+/** Writes the wire's types: numbers of seven bits a byte, text and fingerprints. */
 final class Output {
   private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
 
@@ -30,7 +32,16 @@ final class Output {
     }
   }
 
-  byte[] compressed() throws IOException {
+  /** A number, followed by the text where the number is a new one. */
+void text(String value, Index<String> known) {
+  boolean isNew = !known.contains(value);
+  number(known.of(value));
+  if (isNew) { text(value); }
+}
+
+void fingerprint(long value) { bytes.write(ByteBuffer.allocate(8).putLong(value).array(), 0, 8); }
+
+byte[] compressed() throws IOException {
     ByteArrayOutputStream compressed = new ByteArrayOutputStream();
     Deflater fastest = new Deflater(Deflater.BEST_SPEED);
 try (OutputStream out = new DeflaterOutputStream(compressed, fastest, 4096)) { bytes.writeTo(out); } finally { fastest.end(); }
