@@ -6,7 +6,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = ("overhead", "scale", "samplers", "python_accuracy", "python_cost", "block_cost", "viewer_speed", "merge_speed")
+NAMES = (
+    "overhead",
+    "scale",
+    "samplers",
+    "python_accuracy",
+    "python_cost",
+    "block_cost",
+    "viewer_speed",
+    "merge_speed",
+)
 
 if __name__ == "__main__":
     for name in NAMES:

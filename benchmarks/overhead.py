@@ -99,7 +99,9 @@ def timed(name: str, session: Session, workload: str) -> float:
             return session.run(workload)
         command = ["py-spy", "record", "-s", "-f", "raw", "-o", os.devnull, "-p"]
         spies = [
-            subprocess.Popen([*command, str(pid)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            subprocess.Popen(
+                [*command, str(pid)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+            )
             for pid in session.pids("pyspark.daemon")[:1]
         ]
         seconds = session.run(workload)
@@ -131,7 +133,10 @@ def alternating(bench: Bench) -> None:
                     for name in sessions
                     if "udf" in workload or name not in ("py-spy", "UDF profiler")
                 ]
-                seconds = {name: timed(name, sessions[name], workload) for name in names[:: 1 if turn % 2 else -1]}
+                seconds = {
+                    name: timed(name, sessions[name], workload)
+                    for name in names[:: 1 if turn % 2 else -1]
+                }
                 for name in names[1:]:
                     ratios[name][workload].append(seconds[name] / seconds["off"])
         live = {}

@@ -1,4 +1,4 @@
-"""Spark sessions that take turns on this machine, and what a profiler costs in one, from outside."""
+"""Spark sessions that take turns on this machine, and their costs as seen from outside."""
 
 from __future__ import annotations
 
@@ -17,14 +17,18 @@ from harness import JOBS
 from sparkflame.jar import find_java
 from sparkflame.spark.installation import private_cluster_environment
 
-_OWN_THREAD = re.compile(r'^"(?:.*sparkflame|dispatcher-.*PluginEndpoint).*" .*? cpu=([\d.]+)ms', re.M)
+_OWN_THREAD = re.compile(
+    r'^"(?:.*sparkflame|dispatcher-.*PluginEndpoint).*" .*? cpu=([\d.]+)ms', re.M
+)
 _PAUSE = re.compile(r'Safepoint "ThreadDump".*Total: (\d+) ns')
 
 
 class Session:
     """Between its turns, all its processes are stopped, so that it takes nothing from another's."""
 
-    def __init__(self, home: Path, data: Path, conf: Mapping[str, object], threads: int = 2) -> None:
+    def __init__(
+        self, home: Path, data: Path, conf: Mapping[str, object], threads: int = 2
+    ) -> None:
         self.home = home
         home.mkdir(parents=True)
         os.mkfifo(home / "commands")
@@ -45,15 +49,22 @@ class Session:
         command += [str(JOBS / "on_command.py"), str(home / "commands"), str(data)]
         with (home / "log").open("w") as log:
             self._process = subprocess.Popen(
-                command, cwd=home, env=environment, text=True, start_new_session=True,
-                stdout=subprocess.PIPE, stderr=log,
+                command,
+                cwd=home,
+                env=environment,
+                text=True,
+                start_new_session=True,
+                stdout=subprocess.PIPE,
+                stderr=log,
             )
         self.start_up = self._answer()
         self._commands = (home / "commands").open("w")
         self._signal(signal.SIGSTOP)
 
     def _processes(self) -> dict[int, str]:
-        listing = subprocess.check_output(["ps", "-ww", "-s", str(self._process.pid), "-o", "pid=,args="])
+        listing = subprocess.check_output(
+            ["ps", "-ww", "-s", str(self._process.pid), "-o", "pid=,args="]
+        )
         pairs = (line.split(None, 1) for line in listing.decode().splitlines())
         return {int(pid): command for pid, command in pairs}
 
@@ -88,7 +99,7 @@ class Session:
         return subprocess.check_output([jcmd, str(self.pids(main_class)[0]), command], text=True)
 
     def costs(self) -> dict[str, float]:
-        """Seconds so far, from the JVMs' thread dumps and safepoint log, and the kernel's clocks."""
+        """Seconds so far, from thread dumps, the safepoint log and the kernel's clocks."""
         found = {
             side: sum(map(float, _OWN_THREAD.findall(self._jcmd(main, "Thread.print")))) / 1000
             for side, main in (("executor", "ExecutorBackend"), ("driver", "deploy.SparkSubmit"))
@@ -99,7 +110,9 @@ class Session:
         found["python"] = 0
         for pid in self.pids("pyspark.daemon"):
             with suppress(OSError, IndexError):
-                threads = sorted(Path(f"/proc/{pid}/task").iterdir(), key=lambda path: int(path.name))
+                threads = sorted(
+                    Path(f"/proc/{pid}/task").iterdir(), key=lambda path: int(path.name)
+                )
                 found["python"] += int((threads[1] / "schedstat").read_text().split()[0]) / 1e9
         return found
 

@@ -54,7 +54,9 @@ def test_many_jvms_under_one_folder_are_one_profile(busy, tmp_path):
     agent = f"output={tmp_path},budget=10%,metrics=wall,cpu"
     with busy("spin", "hold", agent=agent) as first, busy("spin", agent=agent, env=container):
         time.sleep(3)
-    assert first.log.splitlines()[-1].startswith(f"sparkflame: profile written to file://{tmp_path}")
+    assert first.log.splitlines()[-1].startswith(
+        f"sparkflame: profile written to file://{tmp_path}"
+    )
     profile = sparkflame.load(tmp_path)
     assert profile.coverage.gaps() == []
     assert list(profile.group("role")) == ["jvm"]

@@ -153,7 +153,12 @@ def test_own_categories_take_all_below_them(file, tmp_path, encoding):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("a = (", "bad regular expression in line 1"), ("a = b\nc", "in line 2"), ("a = x{99999999999999999999}", "bad regular"), ("", "has no line")],
+    [
+        ("a = (", "bad regular expression in line 1"),
+        ("a = b\nc", "in line 2"),
+        ("a = x{99999999999999999999}", "bad regular"),
+        ("", "has no line"),
+    ],
 )
 def test_bad_categories_are_refused_by_line(file, tmp_path, text, message):
     (tmp_path / "rules.txt").write_text(text)
@@ -191,7 +196,8 @@ def test_findings_stay_text_in_the_report(file, viewer, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "damage", [{"total": None}, {"median": None}, {"slots": "4"}, {"total": {"tasks": 1, "gc_us": "x"}}]
+    "damage",
+    [{"total": None}, {"median": None}, {"slots": "4"}, {"total": {"tasks": 1, "gc_us": "x"}}],
 )
 def test_a_damaged_stage_record_is_named_and_skipped(tmp_path, damage):
     task = {"task": 1, "executor": "1", "wall_us": SECOND}

@@ -30,7 +30,9 @@ def faults(tmp_path_factory):
 
 def ends(run, step):
     stages = stages_of(run.events, step)
-    return [e for e in run.events if e["Event"] == "SparkListenerTaskEnd" and e["Stage ID"] in stages]
+    return [
+        e for e in run.events if e["Event"] == "SparkListenerTaskEnd" and e["Stage ID"] in stages
+    ]
 
 
 def test_every_step_gives_its_own_result(faults):
@@ -45,7 +47,9 @@ def test_every_step_gives_its_own_result(faults):
 def test_a_task_that_ends_badly_keeps_its_time(faults, step, reason):
     assert reason in {end["Task End Reason"]["Reason"] for end in ends(faults, step)}
     own = faults.profile.filter(description=step)
-    assert own.total == pytest.approx(task_millis(faults.events, stages_of(faults.events, step)), rel=0.1)
+    assert own.total == pytest.approx(
+        task_millis(faults.events, stages_of(faults.events, step)), rel=0.1
+    )
     assert own.filter(focus=r"^work \(").total > own.total / 3
 
 
@@ -89,8 +93,14 @@ def stepped(home, master="local[2]", **conf):
     with (
         (home / "driver.log").open("w") as log,
         start_job(
-            home, job("steps.py"), home / "commands", master=master, conf=conf,
-            stdout=subprocess.PIPE, stderr=log, start_new_session=True,
+            home,
+            job("steps.py"),
+            home / "commands",
+            master=master,
+            conf=conf,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            start_new_session=True,
         ) as process,
         (home / "commands").open("w") as commands,
     ):
@@ -222,7 +232,9 @@ def test_two_applications_share_an_output(tmp_path):
     both = sparkflame.load(tmp_path / "shared")
     assert len(both.group("application")) == 2
     for name, run in zip("ab", runs):
-        assert both.filter(description=name).total == pytest.approx(task_millis(run.events), rel=0.02)
+        assert both.filter(description=name).total == pytest.approx(
+            task_millis(run.events), rel=0.02
+        )
 
 
 @pytest.mark.matrix

@@ -14,7 +14,9 @@ from sparkflame.jar import jar_path
 def test_two_jvms_with_the_same_job_merge_into_one_tower(tmp_path):
     libraries = resolve("org.apache.flink:flink-clients:1.20.3") / "*"
     class_path = os.pathsep.join(map(str, [compile_jar("flink", tmp_path, libraries), libraries]))
-    recipe = re.search(r"-javaagent:[^=]+=output=[^,\s]+(\S*)", (ROOT / "conf/flink.yaml").read_text())
+    recipe = re.search(
+        r"-javaagent:[^=]+=output=[^,\s]+(\S*)", (ROOT / "conf/flink.yaml").read_text()
+    )
     agent = f"-javaagent:{jar_path()}=output={tmp_path}/profiles{recipe[1]}"
     for _ in range(2):
         subprocess.run([JAVA, agent, "-cp", class_path, "flink.Tally"], check=True, timeout=300)

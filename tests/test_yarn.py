@@ -31,7 +31,10 @@ def test_mapreduce_with_the_recipe_while_the_resource_manager_is_recorded(yarn, 
     recipe = ROOT / "conf" / "mapreduce.xml"
     # Spark's own Hadoop jars lack MapReduce's application master.
     parts = ("hadoop-client", "hadoop-mapreduce-client-app")
-    hadoop = [str(yarn.conf), *(f"{resolve(f'org.apache.hadoop:{part}:3.4.1')}/*" for part in parts)]
+    hadoop = [
+        str(yarn.conf),
+        *(f"{resolve(f'org.apache.hadoop:{part}:3.4.1')}/*" for part in parts),
+    ]
     command = [JAVA, "-cp", os.pathsep.join([*hadoop, str(yarn.jar)]), "yarn.Digests"]
     command += ["-conf", recipe, f"-Dmapreduce.application.classpath={','.join(hadoop)}"]
     command += ["/lines", "/digests"]

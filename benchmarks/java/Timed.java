@@ -2,6 +2,7 @@ import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Locale;
 import java.util.concurrent.locks.LockSupport;
+
 /**
  * Alternates between two halves, 100 frames deep and among 100 idle threads, and times both. Takes
  * the workload's name and its seconds.
@@ -25,13 +26,17 @@ public final class Timed {
   /** The benchmark forbids inlining these two. */
   private static long called(long value) {
     long result = value;
-    for (int round = 0; round < ROUNDS; round++) { result = result / (result >>> 41 | 5) * 0x9E3779B97F4A7C15L + 3; }
+    for (int round = 0; round < ROUNDS; round++) {
+      result = result / (result >>> 41 | 5) * 0x9E3779B97F4A7C15L + 3;
+    }
     return result;
   }
 
   private static long other(long value) {
     long result = value;
-    for (int round = 0; round < ROUNDS / 2; round++) { result = result / (result >>> 42 | 7) * 0x9E3779B97F4A7C15L + 5; }
+    for (int round = 0; round < ROUNDS / 2; round++) {
+      result = result / (result >>> 42 | 7) * 0x9E3779B97F4A7C15L + 5;
+    }
     return result;
   }
 
@@ -42,7 +47,9 @@ public final class Timed {
       value = inlines ? inlined(value) : called(value);
     }
     long middle = System.nanoTime();
-    for (int round = 0; round < 4; round++) { value = other(value); }
+    for (int round = 0; round < 4; round++) {
+      value = other(value);
+    }
     sum = value;
     long took = System.nanoTime() - start;
     hot += middle - start;
@@ -58,20 +65,34 @@ public final class Timed {
       descend(depth - 1, inlines, seconds);
       return;
     }
-    for (long until = System.nanoTime() + seconds * 1_000_000_000; System.nanoTime() < until; ) { batch(inlines); }
+    for (long until = System.nanoTime() + seconds * 1_000_000_000; System.nanoTime() < until; ) {
+      batch(inlines);
+    }
   }
 
   /** Of every other thread, and of child processes. */
   private static long othersCpu() {
-    long children = ProcessHandle.current().descendants()
-        .mapToLong(child -> child.info().totalCpuDuration().map(java.time.Duration::toNanos).orElse(0L)).sum();
-    return children + ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getProcessCpuTime()
+    long children =
+        ProcessHandle.current()
+            .descendants()
+            .mapToLong(
+                child ->
+                    child.info().totalCpuDuration().map(java.time.Duration::toNanos).orElse(0L))
+            .sum();
+    return children
+        + ((OperatingSystemMXBean) ManagementFactory.getOperatingSystemMXBean()).getProcessCpuTime()
         - ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
   }
 
   public static void main(String[] arguments) {
     for (int count = 0; count < 100; count++) {
-      Thread idle = new Thread(() -> { while (true) { LockSupport.park(); } });
+      Thread idle =
+          new Thread(
+              () -> {
+                while (true) {
+                  LockSupport.park();
+                }
+              });
       idle.setDaemon(true);
       idle.start();
     }
@@ -81,9 +102,16 @@ public final class Timed {
     hot = all = lost = batches = 0;
     long others = othersCpu();
     descend(100, inlines, Long.parseLong(arguments[1]));
-    System.out.printf(Locale.ROOT, "{\"hot\": %f, \"lost\": %f, \"others\": %f, \"batches\": %d}%n",
-        (double) hot / all, (double) lost / all, (double) (othersCpu() - others) / all, batches);
+    System.out.printf(
+        Locale.ROOT,
+        "{\"hot\": %f, \"lost\": %f, \"others\": %f, \"batches\": %d}%n",
+        (double) hot / all,
+        (double) lost / all,
+        (double) (othersCpu() - others) / all,
+        batches);
   }
 
-  private static void warmUp(boolean inlines) { descend(100, inlines, 3); }
+  private static void warmUp(boolean inlines) {
+    descend(100, inlines, 3);
+  }
 }

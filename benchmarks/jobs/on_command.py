@@ -18,7 +18,9 @@ def answer(started: float) -> None:
 def scan() -> None:
     if not os.path.exists(sys.argv[2]):
         rows = spark.range(16_000_000, numPartitions=16)
-        rows.selectExpr("id % 997 k", "hash(id) v", "string(id % 90001) s").write.parquet(sys.argv[2])
+        rows.selectExpr("id % 997 k", "hash(id) v", "string(id % 90001) s").write.parquet(
+            sys.argv[2]
+        )
     table = spark.read.parquet(*[sys.argv[2]] * 3)
     table.groupBy("k").agg(functions.sum("v"), functions.max(functions.length("s"))).collect()
 

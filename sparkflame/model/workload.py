@@ -23,7 +23,8 @@ _SHAPES = {
 
 
 def _check(value: Any, shape: Any) -> None:
-    if not isinstance(value, shape if isinstance(shape, type) else type(shape)):
+    expected: Any = shape if isinstance(shape, type) else type(shape)
+    if type(value) is not expected:
         raise TypeError("a query or a stage has a field of the wrong type")
     if isinstance(shape, list):
         for item in value:

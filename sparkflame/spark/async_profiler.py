@@ -45,8 +45,12 @@ def fetch(ivy_settings: str = "") -> Path | None:
                 _resolve(Path(scratch, jar.name), ivy_settings.removeprefix("file://"))
                 Path(scratch, jar.name).replace(jar)
     except (OSError, RuntimeError, subprocess.SubprocessError, SparkflameError) as error:
-        cause = first_line(error) if not isinstance(error, subprocess.SubprocessError) else "Ivy failed"
-        warn(f"could not fetch {':'.join(COORDINATES)} ({cause}); put {name} in ~/.cache/sparkflame")
+        cause = (
+            first_line(error) if not isinstance(error, subprocess.SubprocessError) else "Ivy failed"
+        )
+        warn(
+            f"could not fetch {':'.join(COORDINATES)} ({cause}); put {name} in ~/.cache/sparkflame"
+        )
         return None
     return jar
 

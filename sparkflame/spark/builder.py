@@ -62,5 +62,7 @@ def _add_plugin(options: dict[str, Any]) -> None:
     def current(key: str) -> str:
         return str(options.get(key, jvm.System.getProperty(key, "")))
 
-    options["spark.jars"] = with_async_profiler(with_jar(current("spark.jars"), jar_path()), current)
+    options["spark.jars"] = with_async_profiler(
+        with_jar(current("spark.jars"), jar_path()), current
+    )
     options["spark.plugins"] = appended(current("spark.plugins"), PLUGIN_CLASS)

@@ -10,7 +10,6 @@ from pathlib import Path
 from support.cluster import QUICK_JVM
 from support.java import JAVA, SPARK_JARS, classpath, compile_jar, resolve, version_in_spark
 
-
 OPEN_LANG = "--add-opens=java.base/java.lang=ALL-UNNAMED"
 
 
@@ -67,7 +66,10 @@ class Yarn:
 
 @contextmanager
 def running_yarn(folder, hdfs):
-    crypto = (resolve(f"org.bouncycastle:bc{part}-jdk18on:1.78.1") / "*" for part in ("pkix", "prov", "util"))
+    crypto = (
+        resolve(f"org.bouncycastle:bc{part}-jdk18on:1.78.1") / "*"
+        for part in ("pkix", "prov", "util")
+    )
     libraries = [*minicluster_libraries(), *crypto]
     jar = compile_jar("yarn", folder, *libraries)
     conf = folder / "conf"

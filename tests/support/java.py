@@ -46,7 +46,12 @@ def resolve(coordinates):
         partial = folder.with_name(folder.name + ".partial")
         command = [JAVA, "-cp", SPARK_JARS / "*", "org.apache.ivy.Main", "-warn"]
         command += ["-cache", CACHE / "ivy", "-dependency", *coordinates.split(":")]
-        command += ["-confs", "default", "-retrieve", f"{partial}/[artifact]-[revision](-[classifier]).[ext]"]
+        command += [
+            "-confs",
+            "default",
+            "-retrieve",
+            f"{partial}/[artifact]-[revision](-[classifier]).[ext]",
+        ]
         subprocess.run(command, check=True)
         partial.rename(folder)
     return folder

@@ -1,4 +1,5 @@
 package scale;
+
 import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.model.Coverage.Status;
 import io.sparkflame.model.Label;
@@ -9,13 +10,13 @@ import io.sparkflame.wire.Encoder;
 import io.sparkflame.wire.Message;
 import io.sparkflame.wire.Outbox;
 import io.sparkflame.wire.Shipper;
+import java.io.BufferedOutputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-import java.io.BufferedOutputStream;
-import java.io.DataOutputStream;
 /**
  * Simulated executors of 8 cores, with real outboxes and encoders, in a JVM of their own so that
  * the driver's heap is its own. Takes the folded stacks, the executors and the windows. It writes
@@ -47,13 +48,25 @@ public final class Executors {
     Window now = Window.around(START + window * WINDOW, WINDOW);
     for (int core = 0; core < CORES; core++) {
       long task = ((window + core) / 3 * 100_000L + number) * CORES + core;
-      Labels labels = Labels.NONE.with(Label.ROLE, "executor").with(Label.EXECUTOR, name)
-          .with(Label.HOST, "host-" + name).with(Label.THREAD, "Executor task launch worker")
-          .with(Label.QUERY, window / 36).with(Label.JOB, window / 12).with(Label.STAGE, window / 12)
-          .with(Label.DESCRIPTION, "nightly orders").with(Label.TASK, task).with(Label.STATE, "running");
+      Labels labels =
+          Labels.NONE
+              .with(Label.ROLE, "executor")
+              .with(Label.EXECUTOR, name)
+              .with(Label.HOST, "host-" + name)
+              .with(Label.THREAD, "Executor task launch worker")
+              .with(Label.QUERY, window / 36)
+              .with(Label.JOB, window / 12)
+              .with(Label.STAGE, window / 12)
+              .with(Label.DESCRIPTION, "nightly orders")
+              .with(Label.TASK, task)
+              .with(Label.STATE, "running");
       for (int sample = 0; sample < SAMPLES; sample++) {
-        message.table.at(now, labels, replay.next(), 0).add(Metric.WALL, WINDOW * 1000 / SAMPLES)
-            .add(Metric.CPU, WINDOW * 900 / SAMPLES + sample).count++;
+        message
+            .table
+            .at(now, labels, replay.next(), 0)
+            .add(Metric.WALL, WINDOW * 1000 / SAMPLES)
+            .add(Metric.CPU, WINDOW * 900 / SAMPLES + sample)
+            .count++;
       }
     }
     message.table.coverage.add(Counter.TASK_US, CORES * WINDOW * 1000);
@@ -69,11 +82,15 @@ public final class Executors {
     int windows = Integer.parseInt(arguments[2]);
     DataOutputStream out = new DataOutputStream(new BufferedOutputStream(System.out, 1 << 16));
     // After the last window, the executors send what they still hold.
-    for (int window = 0; window < windows || Arrays.stream(executors).anyMatch(Executors::holdsData); window++) {
+    for (int window = 0;
+        window < windows || Arrays.stream(executors).anyMatch(Executors::holdsData);
+        window++) {
       List<Executors> asking = new ArrayList<>();
       for (int number = 0; number < executors.length; number++) {
         Executors executor = executors[number];
-        if (window < windows) { executor.work(number, window, replay); }
+        if (window < windows) {
+          executor.work(number, window, replay);
+        }
         if (executor.holdsData() && executor.due <= window * WINDOW) {
           executor.send(out);
           asking.add(executor);
@@ -81,11 +98,15 @@ public final class Executors {
       }
       out.writeInt(0);
       out.flush();
-      for (Executors executor : asking) { executor.hear(Message.Reply.values()[System.in.read()], window * WINDOW); }
+      for (Executors executor : asking) {
+        executor.hear(Message.Reply.values()[System.in.read()], window * WINDOW);
+      }
     }
   }
 
-  private boolean holdsData() { return unanswered != null || !outbox.isEmpty(); }
+  private boolean holdsData() {
+    return unanswered != null || !outbox.isEmpty();
+  }
 
   private void send(DataOutputStream out) throws IOException {
     unanswered = unanswered == null ? outbox.take() : unanswered;

@@ -1,4 +1,5 @@
 package scale;
+
 import io.sparkflame.model.Interner;
 import io.sparkflame.model.Stack;
 import java.io.IOException;
@@ -22,7 +23,11 @@ public final class Replay {
     for (int index = 0; index < stacks.length; index++) {
       String line = lines.get(index);
       int space = line.lastIndexOf(' ');
-      stacks[index] = new Stack(Arrays.stream(line.substring(0, space).split(";")).map(frames::intern).toArray(String[]::new));
+      stacks[index] =
+          new Stack(
+              Arrays.stream(line.substring(0, space).split(";"))
+                  .map(frames::intern)
+                  .toArray(String[]::new));
       upTo[index] = (index == 0 ? 0 : upTo[index - 1]) + Long.parseLong(line.substring(space + 1));
     }
   }

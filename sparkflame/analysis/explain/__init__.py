@@ -45,7 +45,9 @@ class Explanation(list[Finding]):
 def explain(profile: Profile, own_rules: OwnRules = ()) -> Explanation:
     case = Case(profile, own_rules)
     if profile.metric in ("alloc", "lock"):
-        note = f"Findings are about all of a job's time, and {profile.metric} is not; use wall or cpu."
+        note = (
+            f"Findings are about all of a job's time, and {profile.metric} is not; use wall or cpu."
+        )
         return Explanation([], case.categories, [note])
     findings = [*event_loops.find(case), *driver.find(case)]
     notes = []

@@ -1,4 +1,5 @@
 package plain;
+
 import java.io.IOException;
 import java.util.concurrent.locks.LockSupport;
 
@@ -12,12 +13,21 @@ public final class Busy {
 
   public static void main(String[] loads) throws IOException {
     for (String load : loads) {
-      Thread thread = new Thread(() -> { while (true) { run(load); } }, load + " thread");
+      Thread thread =
+          new Thread(
+              () -> {
+                while (true) {
+                  run(load);
+                }
+              },
+              load + " thread");
       thread.setDaemon(true);
       thread.start();
     }
     System.out.println("running");
-    while (System.in.read() >= 0) { continue; }
+    while (System.in.read() >= 0) {
+      continue;
+    }
     System.out.println("ended");
     System.exit(5);
   }
@@ -30,7 +40,9 @@ public final class Busy {
       escaped = new long[4];
       spin(1);
     } else if (load.equals("hold")) {
-      synchronized (LEDGER) { LockSupport.parkNanos(40_000_000); }
+      synchronized (LEDGER) {
+        LockSupport.parkNanos(40_000_000);
+      }
       LockSupport.parkNanos(1_000_000);
     } else {
       waitForLedger();
@@ -41,16 +53,22 @@ public final class Busy {
   private static void spin(long millis) {
     long sum = 1;
     for (long until = System.nanoTime() + millis * 1_000_000; System.nanoTime() < until; ) {
-      for (int round = 0; round < 10_000; round++) { sum = Long.rotateLeft(sum * 31, 7); }
+      for (int round = 0; round < 10_000; round++) {
+        sum = Long.rotateLeft(sum * 31, 7);
+      }
     }
     sink = sum;
   }
 
   private static void makeBuffers() {
-    for (int count = 0; count < 100; count++) { escaped = new byte[4096]; }
+    for (int count = 0; count < 100; count++) {
+      escaped = new byte[4096];
+    }
   }
 
   private static void waitForLedger() {
-    synchronized (LEDGER) { sink++; }
+    synchronized (LEDGER) {
+      sink++;
+    }
   }
 }

@@ -1,6 +1,6 @@
 package yarn;
-import java.io.IOException;
 
+import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.LongWritable;
@@ -10,6 +10,7 @@ import org.apache.hadoop.mapreduce.Mapper;
 import org.apache.hadoop.mapreduce.lib.input.NLineInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
 import org.apache.hadoop.util.GenericOptionsParser;
+
 /** A MapReduce job with one map task for each line of its input. */
 public final class Digests {
   private Digests() {}
@@ -17,7 +18,8 @@ public final class Digests {
   /** Spends five seconds on a line. */
   public static final class Digest extends Mapper<LongWritable, Text, LongWritable, Text> {
     @Override
-    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+    protected void map(LongWritable offset, Text line, Context context)
+        throws IOException, InterruptedException {
       long sum = line.hashCode();
       for (long until = System.nanoTime() + 5_000_000_000L; System.nanoTime() < until; ) {
         sum = Long.rotateLeft(sum * 31, 7);

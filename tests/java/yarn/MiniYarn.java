@@ -1,21 +1,29 @@
 package yarn;
+
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.Arrays;
-
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 import org.apache.hadoop.yarn.server.MiniYARNCluster;
-/** Starts YARN over the given HDFS, writes a client's configuration, and runs until its input ends. */
+
+/**
+ * Starts YARN over the given HDFS, writes a client's configuration, and runs until its input ends.
+ */
 public final class MiniYarn {
   private MiniYarn() {}
 
   public static void main(String[] arguments) throws Exception {
     PrintStream answers = System.out;
     System.setOut(System.err);
-Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> { failure.printStackTrace(); System.exit(1); });
+    Thread.currentThread()
+        .setUncaughtExceptionHandler(
+            (thread, failure) -> {
+              failure.printStackTrace();
+              System.exit(1);
+            });
     Configuration given = new YarnConfiguration();
     given.set("fs.defaultFS", arguments[0]);
     given.set("yarn.resourcemanager.hostname", "127.0.0.1");
@@ -28,24 +36,31 @@ Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> { failur
     given.setFloat("yarn.scheduler.capacity.maximum-am-resource-percent", 1);
     given.set("yarn.scheduler.capacity.root.queues", "default");
     given.set("yarn.scheduler.capacity.root.default.capacity", "100");
-    given.set("yarn.nodemanager.env-whitelist", "JAVA_HOME,JAVA_TOOL_OPTIONS,PATH,SPARK_LOCAL_IP,LANG");
+    given.set(
+        "yarn.nodemanager.env-whitelist", "JAVA_HOME,JAVA_TOOL_OPTIONS,PATH,SPARK_LOCAL_IP,LANG");
     given.setInt("yarn.nodemanager.delete.debug-delay-sec", 3600);
     given.set("yarn.nodemanager.aux-services", "mapreduce_shuffle");
-given.set("yarn.nodemanager.aux-services.mapreduce_shuffle.class", NoShuffle.class.getName());
-MiniYARNCluster cluster = new MiniYARNCluster("yarn", 1, 1, 1);
+    given.set("yarn.nodemanager.aux-services.mapreduce_shuffle.class", NoShuffle.class.getName());
+    MiniYARNCluster cluster = new MiniYARNCluster("yarn", 1, 1, 1);
     cluster.init(given);
     cluster.start();
     cluster.waitForNodeManagersToConnect(60_000);
 
     Configuration client = new Configuration(false);
-    cluster.getConfig().getValByRegex("^(yarn\\.resourcemanager\\..*address|fs\\.defaultFS)$")
+    cluster
+        .getConfig()
+        .getValByRegex("^(yarn\\.resourcemanager\\..*address|fs\\.defaultFS)$")
         .forEach(client::set);
     client.set("mapreduce.framework.name", "yarn");
     for (String name : Arrays.asList("core-site.xml", "yarn-site.xml")) {
-      try (OutputStream out = Files.newOutputStream(Paths.get(arguments[1], name))) { client.writeXml(out); }
+      try (OutputStream out = Files.newOutputStream(Paths.get(arguments[1], name))) {
+        client.writeXml(out);
+      }
     }
     answers.println("ready");
-    while (System.in.read() >= 0) { continue; }
+    while (System.in.read() >= 0) {
+      continue;
+    }
     System.exit(0);
   }
 }

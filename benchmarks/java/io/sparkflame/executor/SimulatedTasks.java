@@ -1,8 +1,6 @@
 package io.sparkflame.executor;
+
 import io.sparkflame.driver.Collector;
-import io.sparkflame.executor.Ledger;
-import io.sparkflame.executor.Slice;
-import io.sparkflame.executor.TrackedTask;
 import io.sparkflame.model.Label;
 import io.sparkflame.model.Labels;
 import io.sparkflame.model.Stack;
@@ -25,8 +23,13 @@ public final class SimulatedTasks {
 
   /** The message for a window in which that many tasks ran one stage of a new query. */
   public Message run(int stage, int tasks, Window window, Supplier<Stack> stacks) {
-    Labels labels = Labels.NONE.with(Label.ROLE, "executor").with(Label.EXECUTOR, "1")
-        .with(Label.QUERY, stage).with(Label.STAGE, stage).with(Label.DESCRIPTION, "batch " + stage);
+    Labels labels =
+        Labels.NONE
+            .with(Label.ROLE, "executor")
+            .with(Label.EXECUTOR, "1")
+            .with(Label.QUERY, stage)
+            .with(Label.STAGE, stage)
+            .with(Label.DESCRIPTION, "batch " + stage);
     Stack generated = new Stack(names.of("com.acme.Generated" + stage, "apply"));
     List<Slice> slices = new ArrayList<>();
     for (int count = 0; count < tasks; count++) {
@@ -44,6 +47,8 @@ public final class SimulatedTasks {
   }
 
   public void ship(Message message, Collector collector) throws IOException {
-    while (collector.receive(encoder.encode(message)) == Message.Reply.RESEND_STACKS) { encoder.forget(); }
+    while (collector.receive(encoder.encode(message)) == Message.Reply.RESEND_STACKS) {
+      encoder.forget();
+    }
   }
 }

@@ -1,33 +1,28 @@
 package io.sparkflame.workload;
+
 import io.sparkflame.core.Json;
 import io.sparkflame.core.Settings;
 import io.sparkflame.driver.Collector;
 import io.sparkflame.driver.Roster;
+import io.sparkflame.executor.SimulatedTasks;
 import io.sparkflame.model.Metric;
 import io.sparkflame.model.Window;
 import io.sparkflame.spark.Redactor;
 import io.sparkflame.store.Archive;
-import io.sparkflame.workload.Plan;
-import io.sparkflame.workload.QueryRun;
-import io.sparkflame.workload.StageRun;
-import io.sparkflame.workload.TaskFigures;
-import io.sparkflame.workload.Workload;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import org.apache.spark.SparkConf;
 import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.scheduler.TaskInfo;
-
-import io.sparkflame.executor.SimulatedTasks;
 import org.apache.spark.scheduler.TaskLocality;
 import org.apache.spark.sql.execution.SparkPlanInfo;
 import scala.collection.immutable.Map$;
 import scala.jdk.javaapi.CollectionConverters;
 import scale.Driver;
 import scale.Replay;
+
 /**
  * Both sides in one JVM on a simulated clock, with a new query, stage and generated class in every
  * window. Takes the folded stacks, the windows and the tasks in each, and prints the live heap.
@@ -38,8 +33,12 @@ public final class LongRun {
   private LongRun() {}
 
   private static SparkPlanInfo node(String name, SparkPlanInfo... children) {
-    return new SparkPlanInfo(name, name + " [a#1, b#2]", CollectionConverters.asScala(Arrays.asList(children)).toList(),
-        Map$.MODULE$.empty(), scala.collection.immutable.List$.MODULE$.empty());
+    return new SparkPlanInfo(
+        name,
+        name + " [a#1, b#2]",
+        CollectionConverters.asScala(Arrays.asList(children)).toList(),
+        Map$.MODULE$.empty(),
+        scala.collection.immutable.List$.MODULE$.empty());
   }
 
   public static void main(String[] arguments) throws Exception {
@@ -50,37 +49,56 @@ public final class LongRun {
     Workload workload = new Workload();
     Roster roster = new Roster();
     long[] now = {1_800_000_000_000L};
-    Collector collector = new Collector(archive, roster, WINDOW, table -> workload.annotate(table, now[0]));
+    Collector collector =
+        new Collector(archive, roster, WINDOW, table -> workload.annotate(table, now[0]));
     SimulatedTasks executor = new SimulatedTasks();
     Redactor redactor = new Redactor(new SparkConf(false));
-    SparkPlanInfo plan = node("WholeStageCodegen (1)", node("HashAggregate", node("Project", node("Range"))));
+    SparkPlanInfo plan =
+        node("WholeStageCodegen (1)", node("HashAggregate", node("Project", node("Range"))));
     roster.added("1");
     long empty = Driver.liveHeap();
     List<Long> heaps = new ArrayList<>();
     for (int id = 0; id < windows; id++) {
-      QueryRun query = new QueryRun(id, "batch " + id, "stream.py:12", now[0], new Plan(plan, redactor));
+      QueryRun query =
+          new QueryRun(id, "batch " + id, "stream.py:12", now[0], new Plan(plan, redactor));
       workload.add(query);
       StageRun stage = new StageRun(id, "start at stream.py:12", now[0], query);
       stage.codegens.add(1);
       workload.add(stage);
       for (int task = 0; task < tasks; task++) {
-        TaskInfo info = new TaskInfo((long) id * tasks + task, task, 0, now[0], "1", "host", TaskLocality.ANY(), false);
+        TaskInfo info =
+            new TaskInfo(
+                (long) id * tasks + task, task, 0, now[0], "1", "host", TaskLocality.ANY(), false);
         roster.taskStarted("1");
         stage.taskStarted(now[0]);
         stage.taskEnded(new TaskFigures(info, TaskMetrics.empty()), true);
         roster.taskEnded("1", id, 100);
       }
-      executor.ship(executor.run(id, tasks, Window.around(now[0], WINDOW), replay::next), collector);
+      executor.ship(
+          executor.run(id, tasks, Window.around(now[0], WINDOW), replay::next), collector);
       now[0] += WINDOW;
       stage.complete(now[0]);
       workload.ended(stage);
       query.end = now[0];
       workload.ended(query);
       collector.seal(now[0], false, Collections.emptySet());
-      if ((id + 1) % (windows / 7) == 0) { heaps.add(Driver.liveHeap() - empty); }
+      if ((id + 1) % (windows / 7) == 0) {
+        heaps.add(Driver.liveHeap() - empty);
+      }
     }
-    long kept = archive.segments().stream().flatMap(each -> each.rows.stream()).mapToLong(row -> row.get(Metric.WALL)).sum();
-    System.out.println(Json.write(Json.object("heaps", heaps, "kept", kept / (1e5 * windows * tasks),
-        "segments", archive.segments().size())));
+    long kept =
+        archive.segments().stream()
+            .flatMap(each -> each.rows.stream())
+            .mapToLong(row -> row.get(Metric.WALL))
+            .sum();
+    System.out.println(
+        Json.write(
+            Json.object(
+                "heaps",
+                heaps,
+                "kept",
+                kept / (1e5 * windows * tasks),
+                "segments",
+                archive.segments().size())));
   }
 }

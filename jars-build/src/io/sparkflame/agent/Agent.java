@@ -1,4 +1,5 @@
 package io.sparkflame.agent;
+
 import io.sparkflame.core.Json;
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
@@ -12,22 +13,32 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** The Java agent. It needs no Spark class, and nothing that goes wrong in it reaches the program. */
+/**
+ * The Java agent. It needs no Spark class, and nothing that goes wrong in it reaches the program.
+ */
 public final class Agent {
   private Agent() {}
 
   public static void premain(String options) {
     Log log = Log.toStandardError();
-    log.guard("start", () -> {
-      Settings settings = settingsOf(parse(options), log);
-      if (settings.enabled) {
-        Threads.start("agent", log,
-            () -> log.info("profile written to " + new JvmProfile(settings, log).run(() -> true)));
-      }
-    });
+    log.guard(
+        "start",
+        () -> {
+          Settings settings = settingsOf(parse(options), log);
+          if (settings.enabled) {
+            Threads.start(
+                "agent",
+                log,
+                () ->
+                    log.info(
+                        "profile written to " + new JvmProfile(settings, log).run(() -> true)));
+          }
+        });
   }
 
-  public static void agentmain(String options) { premain(options); }
+  public static void agentmain(String options) {
+    premain(options);
+  }
 
   /**
    * Serves `sparkflame record`, whose folder holds the request. Sampling ends when the request is
@@ -36,23 +47,34 @@ public final class Agent {
   public static void record(Path request, Map<String, String> given) {
     List<String> warnings = new CopyOnWriteArrayList<>();
     Log log = new Log(line -> {}, warnings::add);
-    Threads.start("agent", log, () -> {
-      Files.createFile(request.resolveSibling("started"));
-      Map<String, Object> answer = Json.object("warnings", warnings);
-      log.guard("record", () -> {
-        Settings settings = settingsOf(given, log);
-        long end = System.nanoTime() + Long.parseLong(settings.internal("micros")) * 1000;
-        answer.put("location", new JvmProfile(settings, log).run(() -> end - System.nanoTime() > 0 && Files.exists(request)));
-      });
-      new LocalFolder(request.getParent())
-          .publish("answer.json", out -> out.write(Json.write(answer).getBytes(StandardCharsets.UTF_8)));
-    });
+    Threads.start(
+        "agent",
+        log,
+        () -> {
+          Files.createFile(request.resolveSibling("started"));
+          Map<String, Object> answer = Json.object("warnings", warnings);
+          log.guard(
+              "record",
+              () -> {
+                Settings settings = settingsOf(given, log);
+                long end = System.nanoTime() + Long.parseLong(settings.internal("micros")) * 1000;
+                answer.put(
+                    "location",
+                    new JvmProfile(settings, log)
+                        .run(() -> end - System.nanoTime() > 0 && Files.exists(request)));
+              });
+          new LocalFolder(request.getParent())
+              .publish(
+                  "answer.json",
+                  out -> out.write(Json.write(answer).getBytes(StandardCharsets.UTF_8)));
+        });
   }
 
   /** Takes key=value,key=value. A part without a key continues a list, as in metrics=wall,cpu. */
   private static Map<String, String> parse(String options) {
     Map<String, String> given = new LinkedHashMap<>();
-    for (String pair : options == null || options.isEmpty() ? new String[0] : options.split(",(?=[^,/]*=)")) {
+    for (String pair :
+        options == null || options.isEmpty() ? new String[0] : options.split(",(?=[^,/]*=)")) {
       String[] parts = pair.split("=", 2);
       given.put(parts[0].trim(), parts.length < 2 ? "" : parts[1]);
     }
@@ -63,8 +85,11 @@ public final class Agent {
   private static Settings settingsOf(Map<String, String> given, Log log) {
     Settings settings = new Settings(given, "");
     settings.problems.forEach(problem -> log.warnOnce(problem, problem));
-    boolean hasHistory = settings.effective.get("history").equals(given.getOrDefault("history", "").trim());
-    if (!hasHistory || settings.retentionMillis > 0) { return settings; }
+    boolean hasHistory =
+        settings.effective.get("history").equals(given.getOrDefault("history", "").trim());
+    if (!hasHistory || settings.retentionMillis > 0) {
+      return settings;
+    }
     given.put("retention", settings.history * settings.windowMillis + "ms");
     return new Settings(given, "");
   }

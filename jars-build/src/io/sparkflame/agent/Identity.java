@@ -1,4 +1,5 @@
 package io.sparkflame.agent;
+
 import io.sparkflame.model.Label;
 import io.sparkflame.model.Labels;
 import java.io.File;
@@ -9,8 +10,10 @@ import java.util.regex.Pattern;
 
 /** Which JVM this is: a YARN container, or else a process on a host. */
 final class Identity {
-  private static final Pattern CONTAINER = Pattern.compile("container_(?:e\\d+_)?(\\d+_\\d+)_(\\d+)_\\d+");
-  private static final Pattern TASK_ATTEMPT = Pattern.compile("\\battempt_\\d+_\\d+_[mr]_\\d+_\\d+\\b");
+  private static final Pattern CONTAINER =
+      Pattern.compile("container_(?:e\\d+_)?(\\d+_\\d+)_(\\d+)_\\d+");
+  private static final Pattern TASK_ATTEMPT =
+      Pattern.compile("\\battempt_\\d+_\\d+_[mr]_\\d+_\\d+\\b");
 
   final boolean isContainer;
   final String application;
@@ -27,7 +30,10 @@ final class Identity {
     String command = System.getProperty("sun.java.command", "");
     name = new File(command.split(" ", 2)[0]).getName();
     String process = ManagementFactory.getRuntimeMXBean().getName();
-    Labels jvm = Labels.NONE.with(Label.ROLE, "jvm").with(Label.HOST, process.substring(process.indexOf('@') + 1));
+    Labels jvm =
+        Labels.NONE
+            .with(Label.ROLE, "jvm")
+            .with(Label.HOST, process.substring(process.indexOf('@') + 1));
     Matcher container = CONTAINER.matcher(String.valueOf(System.getenv("CONTAINER_ID")));
     isContainer = container.matches();
     String unique = "-" + Long.toString(System.currentTimeMillis(), 36);
@@ -35,9 +41,18 @@ final class Identity {
       application = "application_" + container.group(1);
       folder = application + "/" + container.group() + unique;
       Matcher task = TASK_ATTEMPT.matcher(command);
-      String attempt = task.find() ? task.group()
-          : String.format(Locale.ROOT, "appattempt_%s_%06d", container.group(1), Long.valueOf(container.group(2)));
-      labels = jvm.with(Label.EXECUTOR, container.group()).with(Label.CONTAINER, container.group()).with(Label.ATTEMPT, attempt);
+      String attempt =
+          task.find()
+              ? task.group()
+              : String.format(
+                  Locale.ROOT,
+                  "appattempt_%s_%06d",
+                  container.group(1),
+                  Long.valueOf(container.group(2)));
+      labels =
+          jvm.with(Label.EXECUTOR, container.group())
+              .with(Label.CONTAINER, container.group())
+              .with(Label.ATTEMPT, attempt);
     } else {
       application = name.replaceFirst("\\.jar$", "").replaceAll(".*\\.|[^\\w-]", "");
       folder = (application + "-" + process).replaceAll("[^\\w.-]|^-", "_") + unique;

@@ -1,8 +1,9 @@
 package io.sparkflame.agent;
-import io.sparkflame.model.Coarsener;
+
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
 import io.sparkflame.core.Threads;
+import io.sparkflame.model.Coarsener;
 import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.model.Table;
 import io.sparkflame.model.Window;
@@ -13,8 +14,8 @@ import io.sparkflame.store.Store;
 import java.io.IOException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-
 import java.util.function.BooleanSupplier;
+
 /** The profile of a JVM that is no Spark application, from the agent's start to its end. */
 final class JvmProfile {
   private static final long LOOK_MILLIS = 200;
@@ -23,9 +24,9 @@ final class JvmProfile {
   private static final long FIRST_WRITE_MILLIS = 1000;
 
   /** However long the window is, an engine's events are fetched before they pile up. */
-private static final long TAKE_MILLIS = 10_500;
+  private static final long TAKE_MILLIS = 10_500;
 
-private static final long EXIT_MILLIS = 12_000;
+  private static final long EXIT_MILLIS = 12_000;
 
   private final Settings settings;
   private final Log log;
@@ -42,15 +43,20 @@ private static final long EXIT_MILLIS = 12_000;
   /** Samples until the JVM exits or the profile is no longer wanted, and returns its URL. */
   String run(BooleanSupplier isWanted) throws IOException, InterruptedException {
     Thread own = Thread.currentThread();
-    Thread hook = new Thread(() -> {
-      exiting.countDown();
-      Threads.join(own, EXIT_MILLIS);
-    }, Threads.PREFIX + "exit");
+    Thread hook =
+        new Thread(
+            () -> {
+              exiting.countDown();
+              Threads.join(own, EXIT_MILLIS);
+            },
+            Threads.PREFIX + "exit");
     Runtime.getRuntime().addShutdownHook(hook);
     try {
       return sample(isWanted);
     } finally {
-      if (exiting.getCount() > 0) { Runtime.getRuntime().removeShutdownHook(hook); }
+      if (exiting.getCount() > 0) {
+        Runtime.getRuntime().removeShutdownHook(hook);
+      }
     }
   }
 
@@ -63,19 +69,22 @@ private static final long EXIT_MILLIS = 12_000;
     Store store = null;
     try {
       long due = nextWrite(identity);
-long taken = System.currentTimeMillis();
-      while (!exiting.await(Math.min(LOOK_MILLIS, due - System.currentTimeMillis()), TimeUnit.MILLISECONDS)
+      long taken = System.currentTimeMillis();
+      while (!exiting.await(
+              Math.min(LOOK_MILLIS, due - System.currentTimeMillis()), TimeUnit.MILLISECONDS)
           && isWanted.getAsBoolean()) {
         if (System.currentTimeMillis() >= due) {
           seal(threads.take(false), identity.isContainer, archive, source);
           store = store == null ? new Store(archive, source, opener, url -> {}, log) : store;
           store.update();
-taken = System.currentTimeMillis();
-          due = nextWrite(identity); } else if (System.currentTimeMillis() - taken > TAKE_MILLIS) {
-unsealed.addAll(threads.take(false));
-Coarsener.shrink(unsealed, archive.maxRows(), archive.maxStacks());
-taken = System.currentTimeMillis();
-} }
+          taken = System.currentTimeMillis();
+          due = nextWrite(identity);
+        } else if (System.currentTimeMillis() - taken > TAKE_MILLIS) {
+          unsealed.addAll(threads.take(false));
+          Coarsener.shrink(unsealed, archive.maxRows(), archive.maxStacks());
+          taken = System.currentTimeMillis();
+        }
+      }
     } finally {
       Table last = threads.take(true);
       last.coverage.finished = true;
@@ -87,7 +96,9 @@ taken = System.currentTimeMillis();
   private long nextWrite(Identity identity) {
     long now = System.currentTimeMillis();
     long windowEnd = Window.around(now, settings.windowMillis).end;
-    return identity.isContainer ? Math.min(windowEnd, now + Math.max(FIRST_WRITE_MILLIS, (now - started) / 4)) : windowEnd;
+    return identity.isContainer
+        ? Math.min(windowEnd, now + Math.max(FIRST_WRITE_MILLIS, (now - started) / 4))
+        : windowEnd;
   }
 
   /** A segment expires whole, so as a rule it leaves the window that has just begun to the next. */

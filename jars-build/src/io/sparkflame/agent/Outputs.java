@@ -1,21 +1,24 @@
 package io.sparkflame.agent;
+
 import io.sparkflame.store.Folder;
 import io.sparkflame.store.HadoopFolder;
 import io.sparkflame.store.LocalFolder;
 import io.sparkflame.store.Store;
 import java.io.IOException;
 import java.nio.file.Paths;
-
 import org.apache.hadoop.conf.Configuration;
+
 /** Opens an agent's folder. Hadoop is touched only for a URL, and not before the first write. */
 final class Outputs {
   private Outputs() {}
 
   static Store.Opener opener(String output, String child) {
     if (!output.matches("[a-zA-Z][\\w+.-]+:/.*") || output.startsWith("file:")) {
-      return () -> new LocalFolder(Paths.get(output.replaceFirst("^file:(//)?", "")).resolve(child));
+      return () ->
+          new LocalFolder(Paths.get(output.replaceFirst("^file:(//)?", "")).resolve(child));
     }
-    if (Outputs.class.getClassLoader().getResource("org/apache/hadoop/fs/FileSystem.class") == null) {
+    if (Outputs.class.getClassLoader().getResource("org/apache/hadoop/fs/FileSystem.class")
+        == null) {
       return () -> {
         throw new IOException("Hadoop is not on this JVM's class path; name a local folder");
       };
@@ -49,7 +52,9 @@ final class Outputs {
 
     @Override
     public void close() throws IOException {
-      if (folder instanceof HadoopFolder) { ((HadoopFolder) folder).closeUnshared(); }
+      if (folder instanceof HadoopFolder) {
+        ((HadoopFolder) folder).closeUnshared();
+      }
     }
   }
 }

@@ -1,4 +1,5 @@
 package io.sparkflame.agent;
+
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
 import io.sparkflame.core.Threads;
@@ -26,7 +27,9 @@ final class ThreadSource {
     this.process = process;
     this.log = log;
     engine = Engines.open(settings, false, this::warn);
-    if (engine == null) { fallBack(); }
+    if (engine == null) {
+      fallBack();
+    }
   }
 
   private void warn(String warning) {
@@ -51,22 +54,33 @@ final class ThreadSource {
       }
     }
     if (jmx != null) {
-      if (isLast) { jmx.stop(); }
+      if (isLast) {
+        jmx.stop();
+      }
       table.addAll(jmx.take());
     }
     table.addAll(news);
-    table.coverage.samplers.put(process.get(Label.EXECUTOR), jmx == null ? settings.sampler : Engines.JMX);
+    table.coverage.samplers.put(
+        process.get(Label.EXECUTOR), jmx == null ? settings.sampler : Engines.JMX);
     return table;
   }
 
   private void drain(Table table, boolean isLast) throws Exception {
-    if (isLast) { engine.stop(); }
+    if (isLast) {
+      engine.stop();
+    }
     for (Hit hit : engine.drain(table.coverage)) {
       if (!String.valueOf(hit.thread).startsWith(Threads.PREFIX)) {
-        Row row = hit.addTo(table, hit.window(settings.windowMillis), process.with(Label.THREAD, hit.thread));
-        if (hit.metric == Metric.CPU) { row.add(Metric.WALL, hit.amount / 1000).count++; }
+        Row row =
+            hit.addTo(
+                table, hit.window(settings.windowMillis), process.with(Label.THREAD, hit.thread));
+        if (hit.metric == Metric.CPU) {
+          row.add(Metric.WALL, hit.amount / 1000).count++;
+        }
       }
     }
-    if (isLast) { engine.close(); }
+    if (isLast) {
+      engine.close();
+    }
   }
 }

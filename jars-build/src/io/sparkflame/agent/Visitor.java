@@ -1,4 +1,5 @@
 package io.sparkflame.agent;
+
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,23 +26,33 @@ public final class Visitor {
     Class<?> type = Class.forName("com.sun.tools.attach.VirtualMachine");
     Object jvm = type.getMethod("attach", String.class).invoke(null, arguments[0]);
     try {
-      type.getMethod("loadAgent", String.class, String.class).invoke(jvm, arguments[1], arguments[2]);
+      type.getMethod("loadAgent", String.class, String.class)
+          .invoke(jvm, arguments[1], arguments[2]);
     } finally {
       type.getMethod("detach").invoke(jvm);
     }
   }
 
-  public static synchronized void agentmain(String requestFile) throws IOException, ReflectiveOperationException {
+  public static synchronized void agentmain(String requestFile)
+      throws IOException, ReflectiveOperationException {
     Path request = Paths.get(requestFile);
     Properties properties = new Properties();
-    try (InputStream in = Files.newInputStream(request)) { properties.load(in); }
+    try (InputStream in = Files.newInputStream(request)) {
+      properties.load(in);
+    }
     Map<String, String> given = new HashMap<>();
-    for (String key : properties.stringPropertyNames()) { given.put(key, properties.getProperty(key)); }
+    for (String key : properties.stringPropertyNames()) {
+      given.put(key, properties.getProperty(key));
+    }
     String jar = given.remove("jar");
     // A native library belongs to one class loader, so later recordings need the same one.
     if (!LOADERS.containsKey(jar)) {
       LOADERS.put(jar, new URLClassLoader(new URL[] {new File(jar).toURI().toURL()}));
     }
-    LOADERS.get(jar).loadClass("io.sparkflame.agent.Agent").getMethod("record", Path.class, Map.class).invoke(null, request, given);
+    LOADERS
+        .get(jar)
+        .loadClass("io.sparkflame.agent.Agent")
+        .getMethod("record", Path.class, Map.class)
+        .invoke(null, request, given);
   }
 }

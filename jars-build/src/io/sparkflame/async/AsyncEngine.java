@@ -1,4 +1,5 @@
 package io.sparkflame.async;
+
 import io.sparkflame.core.Settings;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Coverage.Counter;
@@ -9,6 +10,7 @@ import io.sparkflame.sampling.FrameNames;
 import io.sparkflame.sampling.Hit;
 import io.sparkflame.sampling.StackWalker;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,8 +19,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
-import java.io.RandomAccessFile;
-/** Samples with async-profiler, through a private JFR file whose events have a thread and a time. */
+/**
+ * Samples with async-profiler, through a private JFR file whose events have a thread and a time.
+ */
 public final class AsyncEngine implements Engine {
   /** A signal and its stack walk cannot be timed from Java; docs/samplers.md has the estimate. */
   private static final long EVENT_COST_NANOS = 40_000;
@@ -44,12 +47,16 @@ public final class AsyncEngine implements Engine {
     this.file = file;
     intervalNanos = Engines.intervalFor(settings, (withWall ? 2 : 1) * EVENT_COST_NANOS);
     // The flags keep system properties and other facts about the JVM out of the file.
-    options = "start,jfr,jfropts=0x1f,clock=monotonic,loglevel=none,jstackdepth=" + (StackWalker.MAX_DEPTH + 1)
-        + ",event=cpu,interval=" + intervalNanos
-        + (withWall ? ",nobatch,filter,wall=" + intervalNanos : "")
-        + (settings.metrics.contains(Metric.ALLOC) ? ",alloc=2m" : "")
-        + (settings.metrics.contains(Metric.LOCK) ? ",lock=100us" : "")
-        + ",file=" + file;
+    options =
+        "start,jfr,jfropts=0x1f,clock=monotonic,loglevel=none,jstackdepth="
+            + (StackWalker.MAX_DEPTH + 1)
+            + ",event=cpu,interval="
+            + intervalNanos
+            + (withWall ? ",nobatch,filter,wall=" + intervalNanos : "")
+            + (settings.metrics.contains(Metric.ALLOC) ? ",alloc=2m" : "")
+            + (settings.metrics.contains(Metric.LOCK) ? ",lock=100us" : "")
+            + ",file="
+            + file;
   }
 
   public static Engine open(Settings settings, boolean withWall) throws Exception {
@@ -62,7 +69,9 @@ public final class AsyncEngine implements Engine {
       return engine;
     } catch (Exception failure) {
       Library.release();
-      if (file != null) { Files.delete(file); }
+      if (file != null) {
+        Files.delete(file);
+      }
       throw failure;
     }
   }
@@ -77,23 +86,30 @@ public final class AsyncEngine implements Engine {
   }
 
   @Override
-  public long intervalNanos() { return intervalNanos; }
+  public long intervalNanos() {
+    return intervalNanos;
+  }
 
   @Override
   public void follow(long threadId) throws ReflectiveOperationException {
     if (followed.add(threadId)) {
       ThreadGroup root = Thread.currentThread().getThreadGroup();
-      while (root.getParent() != null) { root = root.getParent(); }
+      while (root.getParent() != null) {
+        root = root.getParent();
+      }
       Thread[] threads = new Thread[root.activeCount() + 64];
       for (int index = root.enumerate(threads) - 1; index >= 0; index--) {
-        if (threads[index].getId() == threadId) { library.addThread(threads[index]); }
+        if (threads[index].getId() == threadId) {
+          library.addThread(threads[index]);
+        }
       }
     }
   }
 
   @Override
   public List<Hit> drain(Coverage coverage) throws Exception {
-    boolean restarts = isRunning && (System.nanoTime() - started > RESTART_NANOS || offset > RESTART_BYTES);
+    boolean restarts =
+        isRunning && (System.nanoTime() - started > RESTART_NANOS || offset > RESTART_BYTES);
     if (restarts) {
       stop();
     } else if (isRunning) {
@@ -105,17 +121,23 @@ public final class AsyncEngine implements Engine {
         reader.read(chunk, hits, coverage);
       }
     }
-    if (restarts) { start(); }
+    if (restarts) {
+      start();
+    }
     coverage.add(Counter.COST_US, hits.size() * EVENT_COST_NANOS / 1000);
     return hits;
   }
 
   /** A chunk that is still being written claims a size beyond the file's end. */
   private byte[] nextChunk(RandomAccessFile recording) throws IOException {
-    if (recording.length() - offset < JfrChunk.HEADER_BYTES) { return null; }
+    if (recording.length() - offset < JfrChunk.HEADER_BYTES) {
+      return null;
+    }
     recording.seek(offset + JfrChunk.SIZE_AT);
     long size = recording.readLong();
-    if (size < JfrChunk.HEADER_BYTES || size > recording.length() - offset) { return null; }
+    if (size < JfrChunk.HEADER_BYTES || size > recording.length() - offset) {
+      return null;
+    }
     byte[] chunk = new byte[(int) size];
     recording.seek(offset);
     recording.readFully(chunk);

@@ -1,4 +1,5 @@
 package io.sparkflame.async;
+
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -41,29 +42,39 @@ final class JfrChunk {
       fields = new Object[type.members.size()];
     }
 
-    String typeName() { return type.name; }
+    String typeName() {
+      return type.name;
+    }
 
     private int indexOf(String name) {
       for (int index = 0; index < fields.length; index++) {
-        if (type.members.get(index).name.equals(name)) { return index; }
+        if (type.members.get(index).name.equals(name)) {
+          return index;
+        }
       }
       throw new IllegalStateException(type.name + " has no " + name);
     }
 
-    long number(String name) { return (Long) fields[indexOf(name)]; }
+    long number(String name) {
+      return (Long) fields[indexOf(name)];
+    }
 
     String text(String name) {
       Object text = fields[indexOf(name)];
       return text instanceof String ? (String) text : "";
     }
 
-    Object[] array(String name) { return (Object[]) fields[indexOf(name)]; }
+    Object[] array(String name) {
+      return (Object[]) fields[indexOf(name)];
+    }
 
     /** The constant that the field refers to; null if the chunk lacks it. */
     Value follow(String name) {
       Type target = type.members.get(indexOf(name)).type;
       Integer place = target.constants.get(number(name));
-      if (place == null) { return null; }
+      if (place == null) {
+        return null;
+      }
       position = place;
       return (Value) read(target);
     }
@@ -77,21 +88,31 @@ final class JfrChunk {
     this.bytes = bytes;
     position = (int) ByteBuffer.wrap(bytes).getLong(METADATA_AT);
     readMetadata();
-    eachEvent(kind -> { if (kind == CONSTANTS) { findConstants(); } });
+    eachEvent(
+        kind -> {
+          if (kind == CONSTANTS) {
+            findConstants();
+          }
+        });
   }
 
   void events(Set<String> names, Consumer<Value> receiver) {
-    eachEvent(kind -> {
-      Type type = kind > CONSTANTS ? types.get(kind) : null;
-      if (type != null && names.contains(type.name)) { receiver.accept((Value) read(type)); }
-    });
+    eachEvent(
+        kind -> {
+          Type type = kind > CONSTANTS ? types.get(kind) : null;
+          if (type != null && names.contains(type.name)) {
+            receiver.accept((Value) read(type));
+          }
+        });
   }
 
   private void eachEvent(java.util.function.LongConsumer atFields) {
     for (int start = HEADER_BYTES; start < bytes.length; ) {
       position = start;
       int size = (int) number();
-      if (size < 2) { throw new IllegalStateException("a JFR event has no size"); }
+      if (size < 2) {
+        throw new IllegalStateException("a JFR event has no size");
+      }
       atFields.accept(number());
       start += size;
     }
@@ -102,14 +123,18 @@ final class JfrChunk {
     for (int shift = 0; shift < 56; shift += 7) {
       byte next = bytes[position++];
       value |= (next & 0x7fL) << shift;
-      if (next >= 0) { return value; }
+      if (next >= 0) {
+        return value;
+      }
     }
     return value | (bytes[position++] & 0xffL) << 56;
   }
 
   /** async-profiler writes null, empty and UTF-8 strings only. */
   private String string() {
-    if (number() < 3) { return ""; }
+    if (number() < 3) {
+      return "";
+    }
     int length = (int) number();
     position += length;
     return new String(bytes, position - length, length, StandardCharsets.UTF_8);
@@ -139,7 +164,11 @@ final class JfrChunk {
     }
     for (Member member : type.members) {
       for (long left = member.isArray ? number() : 1; left > 0; left--) {
-        if (member.isConstant) { number(); } else { skip(member.type); }
+        if (member.isConstant) {
+          number();
+        } else {
+          skip(member.type);
+        }
       }
     }
   }
@@ -157,7 +186,9 @@ final class JfrChunk {
   }
 
   private void skipNumbers(int count) {
-    for (int left = count; left > 0; left--) { number(); }
+    for (int left = count; left > 0; left--) {
+      number();
+    }
   }
 
   private void readMetadata() {
@@ -184,8 +215,12 @@ final class JfrChunk {
       member.isConstant = "true".equals(attributes.get("constantPool"));
       owner.members.add(member);
     }
-    for (long left = number(); left > 0; left--) { readElement(strings, type); }
+    for (long left = number(); left > 0; left--) {
+      readElement(strings, type);
+    }
   }
 
-  private Type typeOf(String id) { return types.computeIfAbsent(Long.valueOf(id), key -> new Type()); }
+  private Type typeOf(String id) {
+    return types.computeIfAbsent(Long.valueOf(id), key -> new Type());
+  }
 }

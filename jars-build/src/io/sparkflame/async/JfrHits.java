@@ -1,4 +1,6 @@
 package io.sparkflame.async;
+
+import io.sparkflame.async.JfrChunk.Value;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.model.Interner;
@@ -16,14 +18,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-import io.sparkflame.async.JfrChunk.Value;
 /** Turns one recording's chunks into hits. Its keys hold from chunk to chunk. */
 final class JfrHits {
   private static final String EXECUTION = "jdk.ExecutionSample";
   private static final String IN_NEW_TLAB = "jdk.ObjectAllocationInNewTLAB";
   private static final String OUTSIDE_TLAB = "jdk.ObjectAllocationOutsideTLAB";
-  private static final Set<String> EVENTS = new HashSet<>(Arrays.asList(
-      EXECUTION, IN_NEW_TLAB, OUTSIDE_TLAB, "jdk.JavaMonitorEnter", "jdk.ThreadPark"));
+  private static final Set<String> EVENTS =
+      new HashSet<>(
+          Arrays.asList(
+              EXECUTION, IN_NEW_TLAB, OUTSIDE_TLAB, "jdk.JavaMonitorEnter", "jdk.ThreadPark"));
   private static final Stack UNKNOWN = new Stack("[unknown]");
 
   private final long intervalNanos;
@@ -39,12 +42,20 @@ final class JfrHits {
   void read(byte[] chunk, List<Hit> hits, Coverage coverage) {
     Map<Long, Stack> stacks = new HashMap<>();
     Map<Long, Value> threads = new HashMap<>();
-    new JfrChunk(chunk).events(EVENTS, event -> {
-      Stack stack = stacks.computeIfAbsent(event.number("stackTrace"), key -> stackOf(event));
-      coverage.add(Counter.STACKS_CUT, stack.frame(0).equals(Stack.TRUNCATED) ? 1 : 0);
-      String field = event.typeName().equals(EXECUTION) ? "sampledThread" : "eventThread";
-      hits.add(hitOf(event, threads.computeIfAbsent(event.number(field), key -> event.follow(field)), stack));
-    });
+    new JfrChunk(chunk)
+        .events(
+            EVENTS,
+            event -> {
+              Stack stack =
+                  stacks.computeIfAbsent(event.number("stackTrace"), key -> stackOf(event));
+              coverage.add(Counter.STACKS_CUT, stack.frame(0).equals(Stack.TRUNCATED) ? 1 : 0);
+              String field = event.typeName().equals(EXECUTION) ? "sampledThread" : "eventThread";
+              hits.add(
+                  hitOf(
+                      event,
+                      threads.computeIfAbsent(event.number(field), key -> event.follow(field)),
+                      stack));
+            });
   }
 
   private Hit hitOf(Value event, Value thread, Stack stack) {
@@ -56,7 +67,9 @@ final class JfrHits {
       String seen = event.follow("state").text("name");
       metric = seen.equals("STATE_DEFAULT") ? Metric.CPU : Metric.WALL;
       amount = intervalNanos;
-      if (seen.equals("STATE_SLEEPING")) { state = isAtMonitor(stack) ? Sample.BLOCKED : Sample.WAITING; }
+      if (seen.equals("STATE_SLEEPING")) {
+        state = isAtMonitor(stack) ? Sample.BLOCKED : Sample.WAITING;
+      }
     } else if (event.typeName().equals(IN_NEW_TLAB)) {
       amount = event.number("tlabSize");
     } else if (event.typeName().equals(OUTSIDE_TLAB)) {
@@ -76,7 +89,9 @@ final class JfrHits {
   private static boolean isAtMonitor(Stack stack) {
     for (int depth = Math.max(0, stack.depth() - 10); depth < stack.depth(); depth++) {
       if (stack.frame(depth).startsWith("ObjectMonitor::enter")
-          || stack.frame(depth).contains("monitorenter")) { return true; }
+          || stack.frame(depth).contains("monitorenter")) {
+        return true;
+      }
     }
     return false;
   }
@@ -84,29 +99,40 @@ final class JfrHits {
   private Stack stackOf(Value event) {
     Value trace = event.follow("stackTrace");
     Object[] leafFirst = trace == null ? new Object[0] : trace.array("frames");
-    if (leafFirst.length == 0) { return UNKNOWN; }
+    if (leafFirst.length == 0) {
+      return UNKNOWN;
+    }
     String[] frames = new String[leafFirst.length];
     int last = frames.length - 1;
     for (int depth = 0; depth <= last; depth++) {
       Value frame = (Value) leafFirst[last - depth];
       frames[depth] = methods.computeIfAbsent(frame.number("method"), key -> nameOf(frame));
     }
-    if (frames.length > StackWalker.MAX_DEPTH) { frames[0] = Stack.TRUNCATED; }
-    return shared.intern(LogCalls.withLine(new Stack(frames),
-        depth -> (int) ((Value) leafFirst[last - depth]).number("lineNumber")));
+    if (frames.length > StackWalker.MAX_DEPTH) {
+      frames[0] = Stack.TRUNCATED;
+    }
+    return shared.intern(
+        LogCalls.withLine(
+            new Stack(frames),
+            depth -> (int) ((Value) leafFirst[last - depth]).number("lineNumber")));
   }
 
   private String nameOf(Value frame) {
     Value method = frame.follow("method");
-    if (method == null) { return UNKNOWN.frame(0); }
+    if (method == null) {
+      return UNKNOWN.frame(0);
+    }
     String name = symbol(method, "name");
     String descriptor = symbol(method, "descriptor");
     Value type = method.follow("type");
     String owner = type == null ? "" : symbol(type, "name");
     // For native code the class is a library, and the descriptor a placeholder.
-    if (descriptor.equals("(Lk;)L;")) { return name + "_[k]"; }
+    if (descriptor.equals("(Lk;)L;")) {
+      return name + "_[k]";
+    }
     return owner.isEmpty() || descriptor.equals("()L;")
-        ? names.normalise(name) : names.of(owner.replace('/', '.'), name);
+        ? names.normalise(name)
+        : names.of(owner.replace('/', '.'), name);
   }
 
   private static String symbol(Value owner, String field) {

@@ -1,4 +1,5 @@
 package io.sparkflame.async;
+
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
 import io.sparkflame.sampling.Engine;
@@ -25,7 +26,9 @@ final class Library {
 
   private final Object profiler;
 
-  private Library(Object profiler) { this.profiler = profiler; }
+  private Library(Object profiler) {
+    this.profiler = profiler;
+  }
 
   static synchronized Library acquire(Settings settings) throws Exception {
     if (isInUse || loaded == null && isMapped()) {
@@ -36,15 +39,19 @@ final class Library {
       try {
         loaded = new Library(api(settings).getMethod("getInstance").invoke(null));
       } catch (InvocationTargetException failure) {
-        throw new Engine.Unavailable("its library did not load (" + Log.describe(failure)
-            + "); give -Done.profiler.extractPath a folder that may hold programs");
+        throw new Engine.Unavailable(
+            "its library did not load ("
+                + Log.describe(failure)
+                + "); give -Done.profiler.extractPath a folder that may hold programs");
       }
     }
     isInUse = true;
     return loaded;
   }
 
-  static synchronized void release() { isInUse = false; }
+  static synchronized void release() {
+    isInUse = false;
+  }
 
   void execute(String command) throws ReflectiveOperationException {
     profiler.getClass().getMethod("execute", String.class).invoke(profiler, command);
@@ -56,7 +63,9 @@ final class Library {
 
   private static boolean isMapped() throws IOException {
     Path maps = Paths.get("/proc/self/maps");
-    if (!Files.isReadable(maps)) { return false; }
+    if (!Files.isReadable(maps)) {
+      return false;
+    }
     try (Stream<String> lines = Files.lines(maps, StandardCharsets.ISO_8859_1)) {
       return lines.anyMatch(line -> line.contains("libasyncProfiler"));
     }
@@ -69,14 +78,20 @@ final class Library {
     }
     // An agent has no class path of its own, so the jar may also lie beside this one.
     URI own = Library.class.getProtectionDomain().getCodeSource().getLocation().toURI();
-    File[] beside = new File(own).getParentFile()
-        .listFiles((folder, name) -> name.matches("async-profiler-[\\d.]+jar"));
-    for (File jar : beside == null ? new File[0] : beside) { jars.add(jar.toURI().toURL()); }
+    File[] beside =
+        new File(own)
+            .getParentFile()
+            .listFiles((folder, name) -> name.matches("async-profiler-[\\d.]+jar"));
+    for (File jar : beside == null ? new File[0] : beside) {
+      jars.add(jar.toURI().toURL());
+    }
     try {
-      return Class.forName(API, true, new URLClassLoader(jars.toArray(new URL[0]), Library.class.getClassLoader()));
+      return Class.forName(
+          API, true, new URLClassLoader(jars.toArray(new URL[0]), Library.class.getClassLoader()));
     } catch (ClassNotFoundException missing) {
-      throw new Engine.Unavailable("async-profiler is missing; add --packages"
-          + " tools.profiler:async-profiler:4.5, or its jar with --jars or beside sparkflame.jar");
+      throw new Engine.Unavailable(
+          "async-profiler is missing; add --packages tools.profiler:async-profiler:4.5, or its jar"
+              + " with --jars or beside sparkflame.jar");
     }
   }
 }

@@ -141,9 +141,11 @@ public final class Settings {
   private Set<Metric> metrics(String text) {
     Set<Metric> metrics = EnumSet.noneOf(Metric.class);
     for (String name : text.split(",", -1)) {
-      metrics.add(Metric.named(oneOf(name.trim(), "wall", "cpu", "alloc", "lock"))); }
-boolean needsAsync = metrics.contains(Metric.ALLOC) || metrics.contains(Metric.LOCK);
-require(!needsAsync || sampler.equals("async"), "wall or cpu, unless " + key("sampler") + "=async");
+      metrics.add(Metric.named(oneOf(name.trim(), "wall", "cpu", "alloc", "lock")));
+    }
+    boolean needsAsync = metrics.contains(Metric.ALLOC) || metrics.contains(Metric.LOCK);
+    require(
+        !needsAsync || sampler.equals("async"), "wall or cpu, unless " + key("sampler") + "=async");
     return metrics;
   }
 }

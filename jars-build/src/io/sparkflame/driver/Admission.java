@@ -1,4 +1,5 @@
 package io.sparkflame.driver;
+
 import io.sparkflame.model.Coarsener;
 import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.model.Interner;
@@ -19,7 +20,7 @@ final class Admission {
   private static final int SLOWEST_TASKS = 3;
 
   private final Map<String, PriorityQueue<Long>> slowestByStage = new HashMap<>();
-private final Interner<Labels> coarse = new Interner<>(10_000);
+  private final Interner<Labels> coarse = new Interner<>(10_000);
 
   /** Adds the table. Only a task that is among its stage's slowest so far stays apart. */
   void addCoarsely(Table table, Table pending) {
@@ -32,27 +33,37 @@ private final Interner<Labels> coarse = new Interner<>(10_000);
 
     Map<String, Boolean> staysApart = new HashMap<>();
     Map<Labels, Labels> admitted = new IdentityHashMap<>();
-    times.forEach((labels, time) -> {
-      String task = labels.get(Label.TASK);
-      boolean stays = labels.isDriver() || task != null
-          && staysApart.computeIfAbsent(task, key -> isSlowest(labels, taskTimes.get(task)));
-      admitted.put(labels, stays ? labels : coarse.intern(labels.without(Label.TASK, Label.EXECUTOR, Label.HOST)));
-      if (!stays) {
-        pending.coverage.add(Counter.COARSENED_US, task == null ? 0 : time[0]);
-        pending.coverage.note(Coarsener.LOST_EXECUTORS);
-      }
-    });
+    times.forEach(
+        (labels, time) -> {
+          String task = labels.get(Label.TASK);
+          boolean stays =
+              labels.isDriver()
+                  || task != null
+                      && staysApart.computeIfAbsent(
+                          task, key -> isSlowest(labels, taskTimes.get(task)));
+          admitted.put(
+              labels,
+              stays
+                  ? labels
+                  : coarse.intern(labels.without(Label.TASK, Label.EXECUTOR, Label.HOST)));
+          if (!stays) {
+            pending.coverage.add(Counter.COARSENED_US, task == null ? 0 : time[0]);
+            pending.coverage.note(Coarsener.LOST_EXECUTORS);
+          }
+        });
     for (Row row : table.rows()) {
       pending.at(row.window, admitted.get(row.labels), row.stack, row.line).add(row);
     }
     pending.coverage.addAll(table.coverage);
   }
 
-
   private boolean isSlowest(Labels labels, long time) {
-    PriorityQueue<Long> slowest = slowestByStage.computeIfAbsent(labels.get(Label.STAGE), stage -> new PriorityQueue<>());
+    PriorityQueue<Long> slowest =
+        slowestByStage.computeIfAbsent(labels.get(Label.STAGE), stage -> new PriorityQueue<>());
     if (slowest.size() == SLOWEST_TASKS) {
-      if (time <= slowest.peek()) { return false; }
+      if (time <= slowest.peek()) {
+        return false;
+      }
       slowest.poll();
     }
     return slowest.add(time);

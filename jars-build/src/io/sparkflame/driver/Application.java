@@ -54,7 +54,7 @@ final class Application implements Feed {
   private final Thread sealer;
 
   private volatile Source source;
-private volatile Store store;
+  private volatile Store store;
   private volatile boolean finishing;
 
   Application(SparkContext context, Settings settings, Log log) {
@@ -63,10 +63,17 @@ private volatile Store store;
     this.log = log;
     archive = new Archive(settings, Archive.defaultBytes());
     WorkloadEvents workload = new WorkloadEvents(context.conf(), log);
-    collector = new Collector(archive, roster, settings.windowMillis, table -> {
-workload.annotate(table);
-if (source != null) { source.noteSamplers(table.coverage); }
-});
+    collector =
+        new Collector(
+            archive,
+            roster,
+            settings.windowMillis,
+            table -> {
+              workload.annotate(table);
+              if (source != null) {
+                source.noteSamplers(table.coverage);
+              }
+            });
     context.listenerBus().addToQueue(workload, "sparkflame");
     context.listenerBus().addToQueue(new SchedulerEvents(roster, marks::offer, log), "sparkflame");
     script = new ScriptSamples(settings, DriverThreads.labels(context));

@@ -28,7 +28,7 @@ public final class Collector {
 
   private Table pending = new Table();
   private Admission admission = new Admission();
-private long busyNanos;
+  private long busyNanos;
 
   public Collector(Archive archive, Roster roster, long windowMillis) {
     this(archive, roster, windowMillis, table -> {});
@@ -59,11 +59,11 @@ private long busyNanos;
   public synchronized void add(Table table) {
     taps.forEach(tap -> tap.offer(table));
     if (pending.size() > archive.maxRows()) {
-admission.addCoarsely(table, pending);
-} else {
-pending.addAll(table);
-}
-if (pending.size() > 2 * archive.maxRows()) {
+      admission.addCoarsely(table, pending);
+    } else {
+      pending.addAll(table);
+    }
+    if (pending.size() > 2 * archive.maxRows()) {
       Coarsener.shrink(pending, archive.maxRows(), archive.maxStacks());
     }
   }
@@ -77,8 +77,8 @@ if (pending.size() > 2 * archive.maxRows()) {
       add(news);
       sealed = pending;
       pending = new Table();
-admission = new Admission();
-busyNanos = 0;
+      admission = new Admission();
+      busyNanos = 0;
       sealed.coverage.finished = last;
       sealed.coverage.marks.addAll(marks);
       sealed.coverage.executorsWith(Status.COMPLETE).forEach(decoder::forget);

@@ -1,4 +1,5 @@
 package io.sparkflame.executor;
+
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
 import io.sparkflame.model.Label;
@@ -32,14 +33,24 @@ final class EngineProbe implements TaskProbe {
   }
 
   @Override
-  public String sampler() { return settings.sampler; }
+  public String sampler() {
+    return settings.sampler;
+  }
 
   @Override
-  public long intervalNanos() { return engine.intervalNanos(); }
+  public long intervalNanos() {
+    return engine.intervalNanos();
+  }
 
-  @Override public long lagNanos() { return engine.lagNanos(); }
+  @Override
+  public long lagNanos() {
+    return engine.lagNanos();
+  }
 
-@Override public long nanosUntilDue() { return nextTick - System.nanoTime(); }
+  @Override
+  public long nanosUntilDue() {
+    return nextTick - System.nanoTime();
+  }
 
   /** Takes no stack: it only learns which threads work for which task. */
   @Override
@@ -47,25 +58,34 @@ final class EngineProbe implements TaskProbe {
     nextTick = System.nanoTime() + 2 * intervalNanos();
     for (TrackedTask task : tasks) {
       engine.follow(task.threadId);
-      seesWorkers = seesWorkers && log.guard("see a task's workers", () -> WorkerLink.discover(task));
+      seesWorkers =
+          seesWorkers && log.guard("see a task's workers", () -> WorkerLink.discover(task));
       for (WorkerLink link : task.links) {
-        if (link.feeder != null) { engine.follow(link.feeder.getId()); }
+        if (link.feeder != null) {
+          engine.follow(link.feeder.getId());
+        }
       }
     }
   }
 
   @Override
   public void fill(List<Slice> slices, Table others, boolean isLast) throws Exception {
-    if (isLast) { engine.stop(); }
+    if (isLast) {
+      engine.stop();
+    }
     Map<Long, TreeMap<Long, Slice>> byThreadAndEnd = new HashMap<>();
     Map<Long, Integer> feederSlots = new HashMap<>();
     for (Slice slice : slices) {
-      byThreadAndEnd.computeIfAbsent(slice.task.threadId, id -> new TreeMap<>()).putIfAbsent(slice.end(), slice);
+      byThreadAndEnd
+          .computeIfAbsent(slice.task.threadId, id -> new TreeMap<>())
+          .putIfAbsent(slice.end(), slice);
       for (int slot = 0; slot < slice.task.links.size(); slot++) {
         Thread feeder = slice.task.links.get(slot).feeder;
         if (feeder != null) {
           feederSlots.put(feeder.getId(), slot);
-          byThreadAndEnd.computeIfAbsent(feeder.getId(), id -> new TreeMap<>()).putIfAbsent(slice.end(), slice);
+          byThreadAndEnd
+              .computeIfAbsent(feeder.getId(), id -> new TreeMap<>())
+              .putIfAbsent(slice.end(), slice);
         }
       }
     }
@@ -84,9 +104,13 @@ final class EngineProbe implements TaskProbe {
 
   /** In local mode, Java's other threads are the driver's, which samples them itself. */
   private boolean isBackground(Hit hit) {
-    boolean isDrivers = "driver".equals(process.get(Label.EXECUTOR))
-        && hit.threadId != Hit.NO_JAVA_THREAD && !String.valueOf(hit.thread).contains("CompilerThread");
-    return hit.metric != Metric.WALL && !isDrivers && !String.valueOf(hit.thread).startsWith("Executor task ");
+    boolean isDrivers =
+        "driver".equals(process.get(Label.EXECUTOR))
+            && hit.threadId != Hit.NO_JAVA_THREAD
+            && !String.valueOf(hit.thread).contains("CompilerThread");
+    return hit.metric != Metric.WALL
+        && !isDrivers
+        && !String.valueOf(hit.thread).startsWith("Executor task ");
   }
 
   private void keep(Hit hit, Slice slice, Integer feederSlot) {
@@ -94,7 +118,9 @@ final class EngineProbe implements TaskProbe {
       slice.events.add(hit);
       return;
     }
-    Sample sample = new Sample(feederSlot == null ? Ledger.TASK_THREAD : Ticker.FEEDER_THREAD, hit.state, hit.stack);
+    Sample sample =
+        new Sample(
+            feederSlot == null ? Ledger.TASK_THREAD : Ticker.FEEDER_THREAD, hit.state, hit.stack);
     sample.time = hit.time;
     if (hit.metric == Metric.WALL) {
       sample.wall = hit.amount;
@@ -112,5 +138,7 @@ final class EngineProbe implements TaskProbe {
   }
 
   @Override
-  public void close() throws Exception { engine.close(); }
+  public void close() throws Exception {
+    engine.close();
+  }
 }

@@ -1,5 +1,4 @@
 package io.sparkflame.executor;
-import java.util.concurrent.TimeUnit;
 
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Coverage.Counter;
@@ -16,6 +15,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Turns slices into rows. Samples say where time went and clocks say how much there was, so the
@@ -29,8 +29,8 @@ final class Ledger {
 
   private static final int MAX_STAGES = 100;
 
-/** A worker sets its own pace, which is slow while its tasks are short. */
-private static final long PYTHON_INTERVAL = TimeUnit.MILLISECONDS.toNanos(200);
+  /** A worker sets its own pace, which is slow while its tasks are short. */
+  private static final long PYTHON_INTERVAL = TimeUnit.MILLISECONDS.toNanos(200);
 
   private final Map<Labels, Sample> latestOfShortTasks = new LinkedHashMap<>();
 
@@ -39,8 +39,9 @@ private static final long PYTHON_INTERVAL = TimeUnit.MILLISECONDS.toNanos(200);
     Map<Window, Map<Labels, List<Slice>>> accounts = new HashMap<>();
     for (Slice slice : slices) {
       TrackedTask task = slice.task;
-      long interval = task.links.isEmpty() ? intervalNanos : Math.max(intervalNanos, PYTHON_INTERVAL);
-boolean isLong = task.lifetime() >= INTERVALS_FOR_OWN_ACCOUNT * interval;
+      long interval =
+          task.links.isEmpty() ? intervalNanos : Math.max(intervalNanos, PYTHON_INTERVAL);
+      boolean isLong = task.lifetime() >= INTERVALS_FOR_OWN_ACCOUNT * interval;
       accounts
           .computeIfAbsent(slice.window, window -> new HashMap<>())
           .computeIfAbsent(
@@ -64,8 +65,9 @@ boolean isLong = task.lifetime() >= INTERVALS_FOR_OWN_ACCOUNT * interval;
     List<Sample> samples = PythonJoin.join(account, message.table.coverage);
     samples.add(neverSeenRunning);
     Labels taskThread = labels.with(Label.THREAD, TASK_THREAD);
-account.forEach(slice -> slice.events.forEach(hit -> hit.addTo(message.table, window, taskThread)));
-Map<String, Labels> byThreadAndState = new HashMap<>();
+    account.forEach(
+        slice -> slice.events.forEach(hit -> hit.addTo(message.table, window, taskThread)));
+    Map<String, Labels> byThreadAndState = new HashMap<>();
     double carriedWall = 0.5;
     double carriedCount = 0.5;
     for (Sample sample : samples) {
@@ -97,11 +99,13 @@ Map<String, Labels> byThreadAndState = new HashMap<>();
       cpu += slice.cpu;
     }
     coverage.add(Counter.TASK_US, wall / 1000);
-    Sample latest = samples.stream().filter(sample -> sample.wall > 0).reduce(null, (one, next) -> next);
-if (latest == null) {
-Sample standIn = standIn(labels, account.get(0));
-standIn.cpu = samples.isEmpty() ? standIn.cpu : 0;
-samples.add(standIn); if (standIn.stack == Stack.UNSAMPLED) {
+    Sample latest =
+        samples.stream().filter(sample -> sample.wall > 0).reduce(null, (one, next) -> next);
+    if (latest == null) {
+      Sample standIn = standIn(labels, account.get(0));
+      standIn.cpu = samples.isEmpty() ? standIn.cpu : 0;
+      samples.add(standIn);
+      if (standIn.stack == Stack.UNSAMPLED) {
         coverage.add(Counter.UNSAMPLED_US, wall / 1000);
       }
     } else if (labels.get(Label.TASK) == null) {

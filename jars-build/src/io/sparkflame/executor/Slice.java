@@ -1,7 +1,7 @@
 package io.sparkflame.executor;
-import io.sparkflame.sampling.Hit;
 
 import io.sparkflame.model.Window;
+import io.sparkflame.sampling.Hit;
 import io.sparkflame.sampling.Sample;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,9 +17,9 @@ final class Slice {
   final Map<Integer, List<Sample>> feederSamples = new HashMap<>(0);
 
   /** Allocations and waits for locks, which are not scaled. */
-final List<Hit> events = new ArrayList<>(0);
+  final List<Hit> events = new ArrayList<>(0);
 
-TaskWorkers workers = new TaskWorkers();
+  TaskWorkers workers = new TaskWorkers();
 
   /** By {@link System#nanoTime}. */
   final long from;
@@ -34,11 +34,12 @@ TaskWorkers workers = new TaskWorkers();
 
   Slice(TrackedTask task, long from) {
     this.task = task;
-    this.from = from; }
+    this.from = from;
+  }
 
-/** When its thread stopped working for it, which is before the sampler noticed. */
-long end() {
-  long closed = window == null ? Long.MAX_VALUE : to;
-  return task.hasEnded() ? Math.min(closed, task.endedAt) : closed;
-}
+  /** When its thread stopped working for it, which is before the sampler noticed. */
+  long end() {
+    long closed = window == null ? Long.MAX_VALUE : to;
+    return task.hasEnded() ? Math.min(closed, task.endedAt) : closed;
+  }
 }

@@ -1,4 +1,5 @@
 package io.sparkflame.executor;
+
 import io.sparkflame.model.Table;
 import java.util.Collection;
 import java.util.List;
@@ -9,8 +10,10 @@ interface TaskProbe {
 
   long intervalNanos();
 
-/** How long after a slice has closed its samples may still come. */
-default long lagNanos() { return 0; }
+  /** How long after a slice has closed its samples may still come. */
+  default long lagNanos() {
+    return 0;
+  }
 
   long nanosUntilDue();
 

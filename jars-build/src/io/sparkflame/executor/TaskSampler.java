@@ -1,7 +1,4 @@
 package io.sparkflame.executor;
-import io.sparkflame.model.Table;
-import io.sparkflame.sampling.Engine;
-import io.sparkflame.sampling.Engines;
 
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
@@ -9,8 +6,11 @@ import io.sparkflame.core.Threads;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.model.Coverage.Status;
+import io.sparkflame.model.Table;
 import io.sparkflame.model.Window;
 import io.sparkflame.python.Hook;
+import io.sparkflame.sampling.Engine;
+import io.sparkflame.sampling.Engines;
 import io.sparkflame.sampling.StackWalker;
 import io.sparkflame.wire.Message;
 import java.util.ArrayList;
@@ -47,7 +47,7 @@ final class TaskSampler {
   private final Thread thread;
 
   private TaskProbe probe;
-private Table others = new Table();
+  private Table others = new Table();
   private Window window;
   private long lastCut = System.nanoTime();
   private long lastReport = lastCut - BETWEEN_REPORTS;
@@ -82,9 +82,13 @@ private Table others = new Table();
   /** Reports all that has been sampled, running tasks too. */
   synchronized void flush(Status status) {
     if (probe == null) {
-Engine engine = Engines.open(settings, settings.sampler.equals("async"), others.coverage::note);
-probe = engine == null ? new Ticker(settings, log) : new EngineProbe(engine, settings, tracker.process(), log);
-}
+      Engine engine =
+          Engines.open(settings, settings.sampler.equals("async"), others.coverage::note);
+      probe =
+          engine == null
+              ? new Ticker(settings, log)
+              : new EngineProbe(engine, settings, tracker.process(), log);
+    }
     log.guard("see the last tasks", tracker::discover);
     closeSlices(true, System.nanoTime());
     if (closed.stream().anyMatch(slice -> !slice.task.links.isEmpty())) {
@@ -107,7 +111,7 @@ probe = engine == null ? new Ticker(settings, log) : new EngineProbe(engine, set
       flush(Status.COMPLETE);
     } finally {
       log.guard("unhook Python", hook::remove);
-log.guard("stop the sampler", () -> probe.close());
+      log.guard("stop the sampler", () -> probe.close());
     }
   }
 
@@ -137,13 +141,15 @@ log.guard("stop the sampler", () -> probe.close());
   }
 
   /** A slice with Python waits for its worker's report, and a kill may cost one window at most. */
-private long longestSlice() {
-  boolean hasPython = tracker.tasks().stream().anyMatch(task -> !task.links.isEmpty());
-  long halfWindow = TimeUnit.MILLISECONDS.toNanos(settings.windowMillis) / 2;
-  return hasPython ? Math.min(LONGEST_SLICE, Math.max(BETWEEN_REPORTS, halfWindow)) : LONGEST_SLICE;
-}
+  private long longestSlice() {
+    boolean hasPython = tracker.tasks().stream().anyMatch(task -> !task.links.isEmpty());
+    long halfWindow = TimeUnit.MILLISECONDS.toNanos(settings.windowMillis) / 2;
+    return hasPython
+        ? Math.min(LONGEST_SLICE, Math.max(BETWEEN_REPORTS, halfWindow))
+        : LONGEST_SLICE;
+  }
 
-/** Closes the slices of ended tasks and, at a cut, those of running ones. */
+  /** Closes the slices of ended tasks and, at a cut, those of running ones. */
   private void closeSlices(boolean cut, long now) {
     for (Iterator<TrackedTask> tasks = tracker.tasks().iterator(); tasks.hasNext(); ) {
       TrackedTask task = tasks.next();
@@ -166,39 +172,42 @@ private long longestSlice() {
     long now = System.nanoTime();
     log.guard("read Python's reports", () -> python.read(now));
     fill();
-List<Slice> ready = new ArrayList<>();
+    List<Slice> ready = new ArrayList<>();
     closed.removeIf(slice -> (all || isComplete(slice, now)) && ready.add(slice));
     ready.forEach(python::lendTo);
     Message message = ledger.settle(ready, probe.intervalNanos());
     ready.forEach(python::settled);
-if (others.size() > 0) { handOver(message); }
-return message; }
-
-private boolean isComplete(Slice slice, long now) {
-return python.areCompleteFor(slice, now) && now - slice.to >= probe.lagNanos();
-}
-
-/** The rest belong to a stage that is still busy here, and can wait for its end. */
-private boolean isOverdue(Slice slice) {
-return !slice.last || slice.to - lastCut <= 0 || !stageLastActive.containsKey(slice.task.stage);
-}
-
-private void fill() {
-  List<Slice> slices = new ArrayList<>(closed);
-  tracker.tasks().forEach(task -> slices.add(task.slice));
-  try {
-    probe.fill(slices, others, stopped);
-  } catch (Exception | LinkageError failure) {
-    others.coverage.note(Engines.fallback(settings, "failed", failure));
-    log.guard("stop the sampler", probe::close);
-    probe = new Ticker(settings, log);
+    if (others.size() > 0) {
+      handOver(message);
+    }
+    return message;
   }
-}
 
-private void handOver(Message message) {
-  message.table.addAll(others);
-  others = new Table();
-}
+  private boolean isComplete(Slice slice, long now) {
+    return python.areCompleteFor(slice, now) && now - slice.to >= probe.lagNanos();
+  }
+
+  /** The rest belong to a stage that is still busy here, and can wait for its end. */
+  private boolean isOverdue(Slice slice) {
+    return !slice.last || slice.to - lastCut <= 0 || !stageLastActive.containsKey(slice.task.stage);
+  }
+
+  private void fill() {
+    List<Slice> slices = new ArrayList<>(closed);
+    tracker.tasks().forEach(task -> slices.add(task.slice));
+    try {
+      probe.fill(slices, others, stopped);
+    } catch (Exception | LinkageError failure) {
+      others.coverage.note(Engines.fallback(settings, "failed", failure));
+      log.guard("stop the sampler", probe::close);
+      probe = new Ticker(settings, log);
+    }
+  }
+
+  private void handOver(Message message) {
+    message.table.addAll(others);
+    others = new Table();
+  }
 
   private void send(Message message, Status status) {
     Coverage coverage = message.table.coverage;

@@ -1,7 +1,7 @@
 package io.sparkflame.executor;
-import io.sparkflame.model.Labels;
 
 import io.sparkflame.core.Log;
+import io.sparkflame.model.Labels;
 import io.sparkflame.spark.Reflect;
 import java.util.Collection;
 import java.util.Collections;
@@ -87,9 +87,11 @@ final class TaskTracker {
     hookNanos.add(System.nanoTime() - before);
   }
 
-  Labels process() { return labels.process; }
+  Labels process() {
+    return labels.process;
+  }
 
-boolean hasHooks() {
+  boolean hasHooks() {
     return poller == null;
   }
 

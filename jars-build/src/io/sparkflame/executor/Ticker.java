@@ -1,11 +1,10 @@
 package io.sparkflame.executor;
-import io.sparkflame.model.Table;
-import io.sparkflame.sampling.Engines;
 
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
-import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Coverage.Counter;
+import io.sparkflame.model.Table;
+import io.sparkflame.sampling.Engines;
 import io.sparkflame.sampling.Pace;
 import io.sparkflame.sampling.Sample;
 import io.sparkflame.sampling.StackWalker;
@@ -36,15 +35,23 @@ final class Ticker implements TaskProbe {
     pace = new Pace(settings.intervalNanos, settings.budget * BUDGET_SHARE);
   }
 
-  @Override public String sampler() { return Engines.JMX; }
+  @Override
+  public String sampler() {
+    return Engines.JMX;
+  }
 
-@Override public long intervalNanos() { return pace.intervalNanos(); }
+  @Override
+  public long intervalNanos() {
+    return pace.intervalNanos();
+  }
 
-@Override public long nanosUntilDue() {
+  @Override
+  public long nanosUntilDue() {
     return nextTick - System.nanoTime();
   }
 
-  @Override public void tick(Collection<TrackedTask> tasks) {
+  @Override
+  public void tick(Collection<TrackedTask> tasks) {
     long now = System.nanoTime();
     long elapsed = now - lastTick;
     lastTick = now;
@@ -82,9 +89,15 @@ final class Ticker implements TaskProbe {
     }
   }
 
-  @Override public void fill(List<Slice> slices, Table others, boolean isLast) { others.coverage.add(Counter.COST_US, pausedNanos / 1000); others.coverage.add(Counter.STACKS_CUT, walker.takeStacksCut()); pausedNanos = 0; }
+  @Override
+  public void fill(List<Slice> slices, Table others, boolean isLast) {
+    others.coverage.add(Counter.COST_US, pausedNanos / 1000);
+    others.coverage.add(Counter.STACKS_CUT, walker.takeStacksCut());
+    pausedNanos = 0;
+  }
 
-@Override public void close() {}
+  @Override
+  public void close() {}
 
   private static void keep(TrackedTask task, Sample sample, long elapsed) {
     // A thread whose task ended meanwhile may already work for another.

@@ -21,7 +21,7 @@ final class TrackedTask {
   volatile Labels labels;
   volatile TaskContext context;
   volatile long endedAt;
-private volatile long totalWall;
+  private volatile long totalWall;
   private volatile long totalCpu;
   private volatile boolean ended;
 
@@ -60,8 +60,8 @@ private volatile long totalWall;
       totalCpu = cpu();
     }
     context = null;
-endedAt = System.nanoTime();
-ended = true;
+    endedAt = System.nanoTime();
+    ended = true;
   }
 
   /** Without hooks: adds the time of tasks like this one that came and went unseen. */
@@ -72,9 +72,11 @@ ended = true;
   }
 
   /** A task is deserialised before any hook hears of it. */
-long earliest() { return ended ? Math.min(start, endedAt - lifetime()) : start; }
+  long earliest() {
+    return ended ? Math.min(start, endedAt - lifetime()) : start;
+  }
 
-boolean hasEnded() {
+  boolean hasEnded() {
     return ended;
   }
 

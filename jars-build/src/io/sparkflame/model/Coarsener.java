@@ -14,9 +14,10 @@ import java.util.function.UnaryOperator;
 
 /** Shrinks a table by giving up detail, the least useful first. Totals never change. */
 public final class Coarsener {
-  public static final String LOST_EXECUTORS = "to stay within its bounds, some time lost its executor label";
+  public static final String LOST_EXECUTORS =
+      "to stay within its bounds, some time lost its executor label";
 
-private static final int SLOWEST_TASKS = 3;
+  private static final int SLOWEST_TASKS = 3;
   private static final int TYPICAL_TASKS = 2;
   private static final int FACT_BYTES_PER_ROW = 40;
   private static final Stack TRUNCATED = new Stack(Stack.TRUNCATED);
@@ -173,7 +174,7 @@ private static final int SLOWEST_TASKS = 3;
     Map<K, Long> weights = new HashMap<>();
     for (Row row : table.rows()) {
       // A kilobyte ranks as a microsecond, so that allocation sites are not the first to go.
-weights.merge(key.apply(row), row.weight() + row.get(Metric.ALLOC) / 1000, Long::sum);
+      weights.merge(key.apply(row), row.weight() + row.get(Metric.ALLOC) / 1000, Long::sum);
     }
     return weights;
   }

@@ -14,7 +14,9 @@ public enum Label {
   STAGE(true),
   TASK(true),
   STATE(false),
-  TAGS(false), CONTAINER(false), ATTEMPT(false);
+  TAGS(false),
+  CONTAINER(false),
+  ATTEMPT(false);
 
   public final String key = name().toLowerCase(Locale.ROOT);
   public final boolean numeric;

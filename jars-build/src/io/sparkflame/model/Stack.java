@@ -12,7 +12,7 @@ public final class Stack implements Comparable<Stack> {
 
   private final String[] frames;
   private final int hash;
-private volatile long fingerprint;
+  private volatile long fingerprint;
 
   /** Takes ownership of the array. */
   public Stack(String... frames) {
@@ -39,19 +39,21 @@ private volatile long fingerprint;
   }
 
   /** The same in every JVM, and long enough to stand for the stack: FNV-1a over its characters. */
-public long fingerprint() {
-  if (fingerprint == 0) {
-    long sum = 0xcbf29ce484222325L;
-    for (String frame : frames) {
-      for (int index = 0; index < frame.length(); index++) { sum = (sum ^ frame.charAt(index)) * 0x100000001b3L; }
-      sum = (sum ^ 0x10000) * 0x100000001b3L;
+  public long fingerprint() {
+    if (fingerprint == 0) {
+      long sum = 0xcbf29ce484222325L;
+      for (String frame : frames) {
+        for (int index = 0; index < frame.length(); index++) {
+          sum = (sum ^ frame.charAt(index)) * 0x100000001b3L;
+        }
+        sum = (sum ^ 0x10000) * 0x100000001b3L;
+      }
+      fingerprint = sum;
     }
-    fingerprint = sum;
+    return fingerprint;
   }
-  return fingerprint;
-}
 
-/** How many frames, from the root, both stacks have in common. */
+  /** How many frames, from the root, both stacks have in common. */
   public int sharedDepth(Stack other) {
     int limit = Math.min(frames.length, other.frames.length);
     int depth = 0;

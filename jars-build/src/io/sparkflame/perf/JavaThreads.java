@@ -1,4 +1,5 @@
 package io.sparkflame.perf;
+
 import io.sparkflame.sampling.Hit;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,18 +21,26 @@ final class JavaThreads {
 
   /** Takes a dump if any of these threads is new. */
   void learn(Set<Long> kernelIds) throws JMException {
-    if (askedFor.containsAll(kernelIds)) { return; }
+    if (askedFor.containsAll(kernelIds)) {
+      return;
+    }
     Stream.of(ids.keySet(), names.keySet(), askedFor).forEach(old -> old.retainAll(kernelIds));
     askedFor.addAll(kernelIds);
     for (Matcher header = HEADER.matcher(Diagnostics.run("threadPrint", true)); header.find(); ) {
       long kernelId = Long.decode(header.group(3));
       askedFor.add(kernelId);
       names.put(kernelId, header.group(1));
-      if (header.group(2) != null) { ids.put(kernelId, Long.valueOf(header.group(2))); }
+      if (header.group(2) != null) {
+        ids.put(kernelId, Long.valueOf(header.group(2)));
+      }
     }
   }
 
-  long idOf(long kernelId) { return ids.getOrDefault(kernelId, Hit.NO_JAVA_THREAD); }
+  long idOf(long kernelId) {
+    return ids.getOrDefault(kernelId, Hit.NO_JAVA_THREAD);
+  }
 
-  String nameOf(long kernelId, String cutName) { return names.getOrDefault(kernelId, cutName); }
+  String nameOf(long kernelId, String cutName) {
+    return names.getOrDefault(kernelId, cutName);
+  }
 }

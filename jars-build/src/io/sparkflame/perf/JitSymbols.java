@@ -1,6 +1,7 @@
 package io.sparkflame.perf;
-import io.sparkflame.sampling.StackWalker;
+
 import io.sparkflame.sampling.FrameNames;
+import io.sparkflame.sampling.StackWalker;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -25,18 +26,25 @@ final class JitSymbols {
   private long written;
 
   private final double budget;
-private final long started = System.nanoTime();
-private long spentNanos;
+  private final long started = System.nanoTime();
+  private long spentNanos;
 
-JitSymbols(String pid, double budget) { this.budget = budget; file = Paths.get("/tmp/perf-" + pid + ".map"); }
+  JitSymbols(String pid, double budget) {
+    this.budget = budget;
+    file = Paths.get("/tmp/perf-" + pid + ".map");
+  }
 
-  boolean isStale() { return System.nanoTime() - written > STALE; }
+  boolean isStale() {
+    return System.nanoTime() - written > STALE;
+  }
 
   /** A young JVM compiles much, and so has a second's work to spend beyond the budget. */
-boolean isAffordable() { return spentNanos < 1e9 + budget * (System.nanoTime() - started); }
+  boolean isAffordable() {
+    return spentNanos < 1e9 + budget * (System.nanoTime() - started);
+  }
 
-void refresh() throws IOException, JMException {
-long before = StackWalker.ownCpuNanos();
+  void refresh() throws IOException, JMException {
+    long before = StackWalker.ownCpuNanos();
     boolean isSomebodyElses = Files.exists(file);
     try {
       try {
@@ -46,30 +54,40 @@ long before = StackWalker.ownCpuNanos();
       }
       lines = new TreeMap<>();
       try (Stream<String> map = Files.lines(file, StandardCharsets.ISO_8859_1)) {
-        map.forEach(line -> {
-          int end = line.indexOf(' ');
-          lines.put(Long.parseUnsignedLong(line.substring(2, end), 16), line.substring(end + 3));
-        });
+        map.forEach(
+            line -> {
+              int end = line.indexOf(' ');
+              lines.put(
+                  Long.parseUnsignedLong(line.substring(2, end), 16), line.substring(end + 3));
+            });
       }
     } finally {
-      if (!isSomebodyElses) { Files.deleteIfExists(file); }
+      if (!isSomebodyElses) {
+        Files.deleteIfExists(file);
+      }
     }
     known.clear();
-spentNanos += StackWalker.ownCpuNanos() - before;
+    spentNanos += StackWalker.ownCpuNanos() - before;
     written = System.nanoTime();
   }
 
   /** Null for code that is newer than the map. */
-  String nameOf(long address) { return known.computeIfAbsent(address, this::lookUp); }
+  String nameOf(long address) {
+    return known.computeIfAbsent(address, this::lookUp);
+  }
 
   private String lookUp(long address) {
     Map.Entry<Long, String> entry = lines.floorEntry(address);
     String[] sizeAndSymbol = entry == null ? null : entry.getValue().split(" ", 2);
-    if (entry == null || address - entry.getKey() >= Long.parseLong(sizeAndSymbol[0], 16)) { return null; }
-    String symbol = new String(sizeAndSymbol[1].getBytes(StandardCharsets.ISO_8859_1), StandardCharsets.UTF_8);
+    if (entry == null || address - entry.getKey() >= Long.parseLong(sizeAndSymbol[0], 16)) {
+      return null;
+    }
+    String symbol =
+        new String(sizeAndSymbol[1].getBytes(StandardCharsets.ISO_8859_1), StandardCharsets.UTF_8);
     // A method reads "void pkg.Class.method(int)"; a stub has a plain name.
     int arguments = symbol.indexOf('(');
-    String method = arguments < 0 ? "" : symbol.substring(symbol.lastIndexOf(' ', arguments) + 1, arguments);
+    String method =
+        arguments < 0 ? "" : symbol.substring(symbol.lastIndexOf(' ', arguments) + 1, arguments);
     return method.contains(".") ? names.normalise(method) : symbol;
   }
 }

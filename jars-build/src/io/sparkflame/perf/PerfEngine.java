@@ -1,6 +1,5 @@
 package io.sparkflame.perf;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.LongAdder;
+
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
 import io.sparkflame.core.Threads;
@@ -14,18 +13,14 @@ import io.sparkflame.sampling.Engines;
 import io.sparkflame.sampling.Hit;
 import io.sparkflame.sampling.Sample;
 import io.sparkflame.sampling.StackWalker;
-import java.io.BufferedReader;
-import java.io.File;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import javax.management.JMException;
@@ -63,43 +58,52 @@ public final class PerfEngine implements Engine {
     String pid = ManagementFactory.getRuntimeMXBean().getName().split("@")[0];
     long frequency = Math.max(1, 1_000_000_000 / Engines.intervalFor(settings, EVENT_COST_NANOS));
     // With no event named, perf takes cycles, or cpu-clock where there are no hardware counters.
-    String record = "perf record -g -B -N --no-bpf-event -k monotonic -F " + frequency + " -p " + pid;
+    String record =
+        "perf record -g -B -N --no-bpf-event -k monotonic -F " + frequency + " -p " + pid;
     probe(record + " -o - -- true >/dev/null");
     JitSymbols symbols = new JitSymbols(pid, settings.budget);
     try {
       symbols.refresh();
     } catch (JMException missing) {
-      throw new Unavailable("this JVM has no Compiler.perfmap; use JDK 17 or newer, or sampler=async");
+      throw new Unavailable(
+          "this JVM has no Compiler.perfmap; use JDK 17 or newer, or sampler=async");
     }
-    warnings.accept("perf measures CPU time only, and shows all interpreted methods as Interpreter");
+    warnings.accept(
+        "perf measures CPU time only, and shows all interpreted methods as Interpreter");
     if (!Diagnostics.run("vmFlags", true).contains("+PreserveFramePointer")) {
-      warnings.accept("perf's Java stacks are broken without -XX:+PreserveFramePointer; add it to"
-          + " the JVM's options (spark.executor.extraJavaOptions)");
+      warnings.accept(
+          "perf's Java stacks are broken without -XX:+PreserveFramePointer; add it to"
+              + " the JVM's options (spark.executor.extraJavaOptions)");
     }
     return new PerfEngine(record, pid, 1_000_000_000 / frequency, symbols);
   }
 
   private static void probe(String command) throws IOException, InterruptedException, Unavailable {
-    Process probe = new ProcessBuilder("sh", "-c", "exec " + command).redirectErrorStream(true).start();
+    Process probe =
+        new ProcessBuilder("sh", "-c", "exec " + command).redirectErrorStream(true).start();
     try {
       if (!probe.waitFor(20, TimeUnit.SECONDS) || probe.exitValue() != 0) {
-        throw new Unavailable(!probe.isAlive() && probe.exitValue() == 127
-            ? "perf is not installed; install linux-perf on every machine, or use sampler=async"
-            : "perf may not sample this process; set kernel.perf_event_paranoid to 2 or less and"
-                + " allow perf_event_open in containers, or use sampler=async");
+        throw new Unavailable(
+            !probe.isAlive() && probe.exitValue() == 127
+                ? "perf is not installed; install linux-perf on every machine, or use sampler=async"
+                : "perf may not sample this process; set kernel.perf_event_paranoid to 2 or less"
+                    + " and allow perf_event_open in containers, or use sampler=async");
       }
     } finally {
       probe.destroyForcibly();
     }
   }
 
-  private PerfEngine(String record, String pid, long intervalNanos, JitSymbols symbols) throws IOException, InterruptedException {
+  private PerfEngine(String record, String pid, long intervalNanos, JitSymbols symbols)
+      throws IOException, InterruptedException {
     this.record = record;
     this.intervalNanos = intervalNanos;
     this.symbols = symbols;
     script = new PerfScript(pid);
     run = new PerfRun(record, script);
-    keeper = Threads.start("perf-keeper", new Log(line -> {}, line -> script.complaint = line), this::keep);
+    keeper =
+        Threads.start(
+            "perf-keeper", new Log(line -> {}, line -> script.complaint = line), this::keep);
   }
 
   /** Gives perf its turns, and attaches anew where it may lack threads or has ended. */
@@ -108,8 +112,10 @@ public final class PerfEngine implements Engine {
     long charged = 0;
     try {
       for (int attaches = 1; !stopping.await(TURN_EVERY_MILLIS, TimeUnit.MILLISECONDS); ) {
-        boolean hasEnded = !run.isAlive() || !Log.silent().guard("wake perf", () -> run.giveTurn(TURN_NANOS));
-        if (attaches < MOST_ATTACHES && (hasEnded || run.mayMissThreads && System.nanoTime() - nextAttach > 0)) {
+        boolean hasEnded =
+            !run.isAlive() || !Log.silent().guard("wake perf", () -> run.giveTurn(TURN_NANOS));
+        if (attaches < MOST_ATTACHES
+            && (hasEnded || run.mayMissThreads && System.nanoTime() - nextAttach > 0)) {
           PerfRun old = run;
           run = new PerfRun(record, script);
           costNanos.add(old.takeCpuNanos());
@@ -129,12 +135,18 @@ public final class PerfEngine implements Engine {
   }
 
   @Override
-  public long intervalNanos() { return intervalNanos; }
+  public long intervalNanos() {
+    return intervalNanos;
+  }
 
   /** perf script holds each turn's samples back until the next, to put them in order. */
-@Override public long lagNanos() { return TimeUnit.MILLISECONDS.toNanos(4 * TURN_EVERY_MILLIS); }
+  @Override
+  public long lagNanos() {
+    return TimeUnit.MILLISECONDS.toNanos(4 * TURN_EVERY_MILLIS);
+  }
 
-@Override public void follow(long threadId) {}
+  @Override
+  public void follow(long threadId) {}
 
   @Override
   public List<Hit> drain(Coverage coverage) throws Exception {
@@ -145,14 +157,22 @@ public final class PerfEngine implements Engine {
     threads.learn(events.stream().map(event -> event.kernelId).collect(Collectors.toSet()));
     // Writing the map takes long, so a few samples of new code do not bring it about.
     long unnamed = events.stream().filter(this::hasNewCode).count();
-    boolean isOutdated = unnamed > Math.max(2, events.size() / 50) || !events.isEmpty() && symbols.isStale();
-if (isOutdated && symbols.isAffordable()) {
+    boolean isOutdated =
+        unnamed > Math.max(2, events.size() / 50) || !events.isEmpty() && symbols.isStale();
+    if (isOutdated && symbols.isAffordable()) {
       symbols.refresh();
     }
     List<Hit> hits = new ArrayList<>();
     for (PerfScript.Event event : events) {
-      hits.add(new Hit(threads.idOf(event.kernelId), threads.nameOf(event.kernelId, event.thread),
-          event.time, stackOf(event, coverage), Sample.RUNNING, Metric.CPU, intervalNanos));
+      hits.add(
+          new Hit(
+              threads.idOf(event.kernelId),
+              threads.nameOf(event.kernelId, event.thread),
+              event.time,
+              stackOf(event, coverage),
+              Sample.RUNNING,
+              Metric.CPU,
+              intervalNanos));
     }
     long used = costNanos.sumThenReset() + run.takeCpuNanos() + hits.size() * KERNEL_COST_NANOS;
     coverage.add(Counter.COST_US, used / 1000);
@@ -160,7 +180,8 @@ if (isOutdated && symbols.isAffordable()) {
   }
 
   private boolean hasNewCode(PerfScript.Event event) {
-    return event.frames.stream().anyMatch(frame -> frame instanceof Long && symbols.nameOf((Long) frame) == null);
+    return event.frames.stream()
+        .anyMatch(frame -> frame instanceof Long && symbols.nameOf((Long) frame) == null);
   }
 
   private Stack stackOf(PerfScript.Event event, Coverage coverage) {
@@ -174,7 +195,9 @@ if (isOutdated && symbols.isAffordable()) {
       coverage.add(Counter.STACKS_CUT, 1);
     }
     Collections.reverse(frames);
-    return frames.isEmpty() ? Stack.UNSAMPLED : stacks.intern(new Stack(frames.toArray(new String[0])));
+    return frames.isEmpty()
+        ? Stack.UNSAMPLED
+        : stacks.intern(new Stack(frames.toArray(new String[0])));
   }
 
   @Override
@@ -184,5 +207,7 @@ if (isOutdated && symbols.isAffordable()) {
   }
 
   @Override
-  public void close() { stop(); }
+  public void close() {
+    stop();
+  }
 }

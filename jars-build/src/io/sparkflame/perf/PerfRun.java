@@ -1,4 +1,5 @@
 package io.sparkflame.perf;
+
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Threads;
 import io.sparkflame.sampling.StackWalker;
@@ -22,7 +23,8 @@ final class PerfRun {
    * this JVM holds: so perf ends with the JVM, even under SIGKILL.
    */
   private static final String RELAY =
-      "sh -c 'trap \"kill -CONT $PPID\" EXIT; trap exit TERM INT HUP; echo " + PerfScript.READY
+      "sh -c 'trap \"kill -CONT $PPID\" EXIT; trap exit TERM INT HUP; echo "
+          + PerfScript.READY
           + "; while read signal; do kill -$signal $PPID; done'";
 
   private static final long START_MILLIS = 20_000;
@@ -33,33 +35,51 @@ final class PerfRun {
   private final Semaphore ready = new Semaphore(0);
   private long cpuNanos;
 
-  /** A thread that begins while perf attaches is never sampled, and nor are those that it starts. */
+  /**
+   * A thread that begins while perf attaches is never sampled, and nor are those that it starts.
+   */
   final boolean mayMissThreads;
 
   PerfRun(String record, PerfScript script) throws IOException, InterruptedException {
-    String pipeline = "echo $$; read go; " + record + " --no-buffering -o - -- " + RELAY
-        + " | perf script -i - --no-inline -F " + PerfScript.FIELDS;
+    String pipeline =
+        "echo $$; read go; "
+            + record
+            + " --no-buffering -o - -- "
+            + RELAY
+            + " | perf script -i - --no-inline -F "
+            + PerfScript.FIELDS;
     shell = new ProcessBuilder("sh", "-c", pipeline).redirectErrorStream(true).start();
-    BufferedReader output = new BufferedReader(new InputStreamReader(shell.getInputStream(), StandardCharsets.UTF_8));
+    BufferedReader output =
+        new BufferedReader(new InputStreamReader(shell.getInputStream(), StandardCharsets.UTF_8));
     shellPid = output.readLine();
-    reader = Threads.start("perf", new Log(line -> {}, line -> script.complaint = line), () -> {
-      try (BufferedReader closing = output) {
-        script.read(closing, ready::release);
-      } finally {
-        ready.release();
-      }
-    });
+    reader =
+        Threads.start(
+            "perf",
+            new Log(line -> {}, line -> script.complaint = line),
+            () -> {
+              try (BufferedReader closing = output) {
+                script.read(closing, ready::release);
+              } finally {
+                ready.release();
+              }
+            });
     List<String> before = threads();
     tell("go");
     ready.tryAcquire(START_MILLIS, TimeUnit.MILLISECONDS);
     mayMissThreads = !before.containsAll(threads());
   }
 
-  private static List<String> threads() { return Arrays.asList(new File("/proc/self/task").list()); }
+  private static List<String> threads() {
+    return Arrays.asList(new File("/proc/self/task").list());
+  }
 
-  boolean isAlive() { return reader.isAlive(); }
+  boolean isAlive() {
+    return reader.isAlive();
+  }
 
-  /** Some versions of perf spin on a core once any thread has ended, so it gets short turns only. */
+  /**
+   * Some versions of perf spin on a core once any thread has ended, so it gets short turns only.
+   */
   void giveTurn(long nanos) throws IOException {
     tell("CONT");
     LockSupport.parkNanos(nanos);
@@ -91,7 +111,9 @@ final class PerfRun {
   }
 
   private static String[] words(String file) throws IOException {
-    return new String(Files.readAllBytes(Paths.get(file)), StandardCharsets.UTF_8).trim().split(" ");
+    return new String(Files.readAllBytes(Paths.get(file)), StandardCharsets.UTF_8)
+        .trim()
+        .split(" ");
   }
 
   void stop() {

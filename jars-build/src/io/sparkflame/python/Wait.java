@@ -45,7 +45,9 @@ public final class Wait {
 
   /** Whether a feeding thread is ahead of its worker, and waits for room in the socket. */
   public static boolean isForRoom(Sample sample) {
-    for (int depth = Math.max(0, sample.stack.depth() - 14); depth < sample.stack.depth(); depth++) {
+    for (int depth = Math.max(0, sample.stack.depth() - 14);
+        depth < sample.stack.depth();
+        depth++) {
       String frame = sample.stack.frame(depth);
       if (frame.startsWith("java.net.Socket") && frame.endsWith("OutputStream.write")) {
         return true;

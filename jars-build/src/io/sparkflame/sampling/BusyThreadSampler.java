@@ -26,15 +26,15 @@ public final class BusyThreadSampler {
 
   private static final long SMALLEST_QUIET_NANOS = 2_000_000;
 
-private static final class Watched {
+  private static final class Watched {
     final long id;
     final CpuMeter meter;
     long clock;
 
-/** CPU time from ticks in which it was not busy, and so was never sampled. */
-long quiet;
+    /** CPU time from ticks in which it was not busy, and so was never sampled. */
+    long quiet;
 
-String name;
+    String name;
 
     Watched(long id, long clock) {
       this.id = id;
@@ -125,10 +125,10 @@ String name;
       long clock = Math.max(each.clock, StackWalker.cpuNanos(id));
       boolean isBusy = clock - each.clock >= elapsed * BUSY_SHARE;
       if (!isBusy) {
-each.quiet += clock - each.clock;
-each.meter.skip(clock - each.clock);
-}
-each.clock = clock;
+        each.quiet += clock - each.clock;
+        each.meter.skip(clock - each.clock);
+      }
+      each.clock = clock;
       // Without a depth, this call stops no thread.
       ThreadInfo info = isBusy ? StackWalker.THREADS.getThreadInfo(id) : null;
       if (info != null) {
@@ -148,13 +148,15 @@ each.clock = clock;
 
   /** CPU of a thread that was never caught running still counts. */
   private void chargeUnsampled(Watched each) {
-if (each.quiet >= SMALLEST_QUIET_NANOS) {
-  ThreadInfo info = StackWalker.THREADS.getThreadInfo(each.id);
-  if (info != null && !foreign.test(info.getThreadName())) {
-    row(info.getThreadName(), Sample.RUNNING, Stack.UNSAMPLED).add(Metric.WALL, each.quiet / 1000).add(Metric.CPU, each.quiet / 1000);
-  }
-  each.quiet = 0;
-}
+    if (each.quiet >= SMALLEST_QUIET_NANOS) {
+      ThreadInfo info = StackWalker.THREADS.getThreadInfo(each.id);
+      if (info != null && !foreign.test(info.getThreadName())) {
+        row(info.getThreadName(), Sample.RUNNING, Stack.UNSAMPLED)
+            .add(Metric.WALL, each.quiet / 1000)
+            .add(Metric.CPU, each.quiet / 1000);
+      }
+      each.quiet = 0;
+    }
     if (each.name != null && each.meter.owed(each.clock) >= pace.intervalNanos()) {
       row(each.name, Sample.RUNNING, Stack.UNSAMPLED)
           .add(Metric.CPU, each.meter.take(each.clock) / 1000);

@@ -22,9 +22,11 @@ public final class CpuMeter {
   }
 
   /** Leaves out time that is accounted for elsewhere. */
-void skip(long nanos) { charged += nanos; }
+  void skip(long nanos) {
+    charged += nanos;
+  }
 
-public void charge(Sample sample) {
+  public void charge(Sample sample) {
     if (sample.isRunning()) {
       sample.cpu = take(sample.clock);
     }

@@ -1,4 +1,5 @@
 package io.sparkflame.sampling;
+
 import io.sparkflame.model.Coverage;
 import java.util.List;
 
@@ -8,13 +9,17 @@ public interface Engine {
   final class Unavailable extends Exception {
     private static final long serialVersionUID = 1;
 
-    public Unavailable(String causeAndRemedy) { super(causeAndRemedy); }
+    public Unavailable(String causeAndRemedy) {
+      super(causeAndRemedy);
+    }
   }
 
   long intervalNanos();
 
-/** How long after its moment an event may become known. */
-default long lagNanos() { return 0; }
+  /** How long after its moment an event may become known. */
+  default long lagNanos() {
+    return 0;
+  }
 
   /** Asks for the thread's wall time, where that can be measured. CPU time is taken of all. */
   void follow(long threadId) throws Exception;

@@ -1,4 +1,5 @@
 package io.sparkflame.sampling;
+
 import io.sparkflame.async.AsyncEngine;
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
@@ -30,14 +31,26 @@ public final class Engines {
   }
 
   public static String fallback(Settings settings, String what, Throwable failure) {
-    boolean losesMetrics = settings.metrics.contains(Metric.ALLOC) || settings.metrics.contains(Metric.LOCK);
-    return settings.key("sampler") + "=" + settings.sampler + " " + what + ", so jmx ran instead"
+    boolean losesMetrics =
+        settings.metrics.contains(Metric.ALLOC) || settings.metrics.contains(Metric.LOCK);
+    return settings.key("sampler")
+        + "="
+        + settings.sampler
+        + " "
+        + what
+        + ", so jmx ran instead"
         + (losesMetrics ? ", without alloc and lock: " : ": ")
-        + (failure instanceof Engine.Unavailable ? failure.getMessage()
-            : Log.describe(failure) + "; set " + settings.key("sampler") + "=jmx on these machines");
+        + (failure instanceof Engine.Unavailable
+            ? failure.getMessage()
+            : Log.describe(failure)
+                + "; set "
+                + settings.key("sampler")
+                + "=jmx on these machines");
   }
 
-  /** The shortest interval at which events of that cost stay within the engine's part of the budget. */
+  /**
+   * The shortest interval at which events of that cost stay within the engine's part of the budget.
+   */
   public static long intervalFor(Settings settings, long costNanos) {
     return Math.max(settings.intervalNanos, (long) (costNanos / (0.6 * settings.budget)));
   }

@@ -1,4 +1,5 @@
 package io.sparkflame.sampling;
+
 import io.sparkflame.model.Label;
 import io.sparkflame.model.Labels;
 import io.sparkflame.model.Metric;
@@ -24,7 +25,14 @@ public final class Hit {
   /** Nanoseconds, or bytes. */
   public final long amount;
 
-  public Hit(long threadId, String thread, long time, Stack stack, String state, Metric metric, long amount) {
+  public Hit(
+      long threadId,
+      String thread,
+      long time,
+      Stack stack,
+      String state,
+      Metric metric,
+      long amount) {
     this.threadId = threadId;
     this.thread = thread;
     this.time = time;

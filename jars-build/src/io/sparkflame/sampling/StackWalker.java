@@ -106,7 +106,9 @@ public final class StackWalker {
       frames[0] = Stack.TRUNCATED;
       stacksCut++;
     }
-    return stacks.intern(LogCalls.withLine(new Stack(frames), depth -> trace[trace.length - 1 - depth].getLineNumber()));
+    return stacks.intern(
+        LogCalls.withLine(
+            new Stack(frames), depth -> trace[trace.length - 1 - depth].getLineNumber()));
   }
 
   private static String stateOf(ThreadInfo info, Stack stack) {

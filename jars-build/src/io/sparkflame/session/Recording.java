@@ -60,7 +60,7 @@ public final class Recording {
     }
     Table table = tap.finish(reached);
     workload.annotate(table);
-source.noteSamplers(table.coverage);
+    source.noteSamplers(table.coverage);
     Segment segment = new Segment(1, 1, table, System.currentTimeMillis());
     return SegmentFormat.encode(segment, source);
   }

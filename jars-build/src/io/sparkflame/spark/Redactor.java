@@ -13,17 +13,18 @@ public final class Redactor {
   };
 
   /** As in key=value, "key": value and SQL's key 'value'. */
-private static final String UP_TO_VALUE = "[\\w.-]*+(?:['\"`]?\\s*(?:=|->)\\s*|['\"]\\s*:\\s*|['\"`]?\\s+(?=['\"]))";
+  private static final String UP_TO_VALUE =
+      "[\\w.-]*+(?:['\"`]?\\s*(?:=|->)\\s*|['\"]\\s*:\\s*|['\"`]?\\s+(?=['\"]))";
 
-private static final String VALUE = "(?:'[^']*'|\"[^\"]*\"|[^\\s,;&)\\]]+)";
+  private static final String VALUE = "(?:'[^']*'|\"[^\"]*\"|[^\\s,;&)\\]]+)";
 
-private final List<Pattern> patterns = new ArrayList<>();
+  private final List<Pattern> patterns = new ArrayList<>();
 
   private final Pattern secrets;
 
-public Redactor(SparkConf conf) {
-String secretKey = conf.get("spark.redaction.regex", "(?i)secret|password|token|access[.]?key");
-secrets = Pattern.compile("(?<key>(?:" + secretKey + ")" + UP_TO_VALUE + ")" + VALUE);
+  public Redactor(SparkConf conf) {
+    String secretKey = conf.get("spark.redaction.regex", "(?i)secret|password|token|access[.]?key");
+    secrets = Pattern.compile("(?<key>(?:" + secretKey + ")" + UP_TO_VALUE + ")" + VALUE);
     for (String key : KEYS) {
       if (conf.contains(key)) {
         patterns.add(Pattern.compile(conf.get(key)));
@@ -40,6 +41,6 @@ secrets = Pattern.compile("(?<key>(?:" + secretKey + ")" + UP_TO_VALUE + ")" + V
       safe = pattern.matcher(safe).replaceAll(REDACTED);
     }
     safe = secrets.matcher(safe).replaceAll("${key}" + REDACTED);
-return safe.length() <= maxLength ? safe : safe.substring(0, maxLength - 3) + "...";
+    return safe.length() <= maxLength ? safe : safe.substring(0, maxLength - 3) + "...";
   }
 }

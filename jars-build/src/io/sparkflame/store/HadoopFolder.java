@@ -56,9 +56,12 @@ public final class HadoopFolder implements Folder {
   }
 
   /** Only for a file system that was opened outside Hadoop's cache. */
-public void closeUnshared() throws IOException { files.close(); }
+  public void closeUnshared() throws IOException {
+    files.close();
+  }
 
-@Override public String location() {
+  @Override
+  public String location() {
     return root.toString();
   }
 

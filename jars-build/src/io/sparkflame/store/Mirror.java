@@ -1,5 +1,4 @@
 package io.sparkflame.store;
-import java.util.LinkedHashMap;
 
 import io.sparkflame.core.Json;
 import io.sparkflame.model.Coverage;
@@ -10,6 +9,7 @@ import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -71,8 +71,8 @@ final class Mirror {
     manifest.put("writer", source.writer);
     manifest.put("finished", coverage.finished);
     Map<String, String> settings = new LinkedHashMap<>(source.settings.effective);
-settings.put("output", source.settings.output.replaceFirst("://[^/:@]*:[^@]*@", "://"));
-manifest.put("settings", settings);
+    settings.put("output", source.settings.output.replaceFirst("://[^/:@]*:[^@]*@", "://"));
+    manifest.put("settings", settings);
     manifest.put("samplers", coverage.samplersThatRan());
     manifest.put("coverage", counts);
     byte[] bytes = (Json.write(manifest) + "\n").getBytes(StandardCharsets.UTF_8);

@@ -1,11 +1,10 @@
 package io.sparkflame.store;
+
+import io.sparkflame.core.Settings;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Metric;
 import java.util.EnumSet;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-
-import io.sparkflame.core.Settings;
 import java.util.UUID;
 
 /** Who writes a profile, and of what. */
@@ -18,19 +17,24 @@ public final class Source {
   public final String writer;
 
   /** Null until the first sampler is known. */
-private volatile Boolean beganWithPerf;
+  private volatile Boolean beganWithPerf;
 
-public Source(String application, String name, String writerKind, Settings settings) {
+  public Source(String application, String name, String writerKind, Settings settings) {
     this.application = application;
     this.name = name;
     this.settings = settings;
-    this.writer = writerKind + "-" + UUID.randomUUID().toString().substring(0, 8); }
+    this.writer = writerKind + "-" + UUID.randomUUID().toString().substring(0, 8);
+  }
 
-public void noteSamplers(Coverage coverage) { if (beganWithPerf == null && !coverage.samplers.isEmpty()) { beganWithPerf = coverage.samplers.containsValue("perf"); } }
+  public void noteSamplers(Coverage coverage) {
+    if (beganWithPerf == null && !coverage.samplers.isEmpty()) {
+      beganWithPerf = coverage.samplers.containsValue("perf");
+    }
+  }
 
-/** What is stored. perf has CPU time only, unless jmx stood in for it from the start. */
-public Set<Metric> metrics() {
-  boolean onlyCpu = settings.sampler.equals("perf") && !Boolean.FALSE.equals(beganWithPerf);
-  return onlyCpu ? EnumSet.of(Metric.CPU) : settings.metrics;
-}
+  /** What is stored. perf has CPU time only, unless jmx stood in for it from the start. */
+  public Set<Metric> metrics() {
+    boolean onlyCpu = settings.sampler.equals("perf") && !Boolean.FALSE.equals(beganWithPerf);
+    return onlyCpu ? EnumSet.of(Metric.CPU) : settings.metrics;
+  }
 }

@@ -16,8 +16,8 @@ public final class Store {
   public interface Opener {
     Folder open() throws IOException;
 
-default void close() throws IOException {}
-}
+    default void close() throws IOException {}
+  }
 
   /** Spark's shutdown hooks share 30 seconds. */
   private static final long FINISH_MILLIS = 10_000;
@@ -35,7 +35,7 @@ default void close() throws IOException {}
   private Mirror mirror;
   private long lastRefresh = System.nanoTime();
   private volatile boolean refreshIsAsked;
-private volatile boolean finishing;
+  private volatile boolean finishing;
   private volatile String finishedAt;
 
   public Store(Archive archive, Source source, Opener opener, Consumer<String> onOpen, Log log) {
@@ -53,9 +53,12 @@ private volatile boolean finishing;
   }
 
   /** Asks for the derived files to be written too, which otherwise happens by the clock. */
-public void refresh() { refreshIsAsked = true; update(); }
+  public void refresh() {
+    refreshIsAsked = true;
+    update();
+  }
 
-/** Writes everything, to a local folder if the output fails or hangs, and returns its URL. */
+  /** Writes everything, to a local folder if the output fails or hangs, and returns its URL. */
   public String finish() throws IOException {
     finishing = true;
     update();
@@ -113,16 +116,18 @@ public void refresh() { refreshIsAsked = true; update(); }
                 + "); the job runs on, and the profile is held until it can be written");
       }
     } while (!last);
-log.guard("close the output", opener::close);
+    log.guard("close the output", opener::close);
   }
 
   private void write(Mirror target, boolean finished) throws IOException {
     List<Segment> segments = archive.segments();
     target.writeSegments(segments);
     long refreshMillis = WINDOWS_PER_REFRESH * source.settings.windowMillis;
-    if (finished || refreshIsAsked || TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lastRefresh) > refreshMillis) {
+    if (finished
+        || refreshIsAsked
+        || TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lastRefresh) > refreshMillis) {
       refreshIsAsked = false;
-Coverage coverage = archive.coverage();
+      Coverage coverage = archive.coverage();
       if (target.hasOtherWriters()) {
         coverage.note(
             "profile.folded and this manifest cover one writer of this folder;"

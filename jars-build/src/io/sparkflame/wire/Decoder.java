@@ -1,8 +1,4 @@
 package io.sparkflame.wire;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
-import java.util.LinkedHashSet;
-import java.util.Set;
 
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Interner;
@@ -14,10 +10,14 @@ import io.sparkflame.model.Stack;
 import io.sparkflame.model.Table;
 import io.sparkflame.model.Window;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** The driver's end of the wire. All executors share one table of stacks. Not thread-safe. */
@@ -33,13 +33,18 @@ public final class Decoder {
   private final Map<Long, Stack> stacks = new HashMap<>();
   private long heldBytes;
 
-  public Decoder() { this(Math.min(64L << 20, Runtime.getRuntime().maxMemory() / 32)); }
+  public Decoder() {
+    this(Math.min(64L << 20, Runtime.getRuntime().maxMemory() / 32));
+  }
 
   /** Past the limit it forgets all stacks, and their senders are asked for them again. */
-  public Decoder(long maxBytes) { this.maxBytes = maxBytes; }
+  public Decoder(long maxBytes) {
+    this.maxBytes = maxBytes;
+  }
 
   /** Passes a message on with its sender, unless it was seen before or cannot be read alone. */
-  public Message.Reply decode(byte[] bytes, BiConsumer<String, Message> receiver) throws IOException {
+  public Message.Reply decode(byte[] bytes, BiConsumer<String, Message> receiver)
+      throws IOException {
     int bodyEnd = 4 + ByteBuffer.wrap(bytes).getInt();
     Input in = bodyEnd > bytes.length ? null : new Input(Arrays.copyOfRange(bytes, 4, bodyEnd));
     if (in == null || in.number() != Encoder.VERSION) {
@@ -47,7 +52,9 @@ public final class Decoder {
     }
     String name = in.text();
     long sequence = in.number();
-    if (sequence <= sequences.getOrDefault(name, 0L)) { return Message.Reply.ACCEPTED; }
+    if (sequence <= sequences.getOrDefault(name, 0L)) {
+      return Message.Reply.ACCEPTED;
+    }
     Long[] fingerprints = new Long[in.count()];
     Arrays.setAll(fingerprints, index -> in.fingerprint());
     if (heldBytes > maxBytes) {
@@ -58,10 +65,14 @@ public final class Decoder {
       Definitions.read(Arrays.copyOfRange(bytes, bodyEnd, bytes.length), this::define);
     }
     Stack[] used = Arrays.stream(fingerprints).map(stacks::get).toArray(Stack[]::new);
-    if (Arrays.asList(used).contains(null)) { return Message.Reply.RESEND_STACKS; }
+    if (Arrays.asList(used).contains(null)) {
+      return Message.Reply.RESEND_STACKS;
+    }
 
     Message message = new Message();
-    for (int left = in.count(); left > 0; left--) { message.tasksEnded.put(in.count(), in.count()); }
+    for (int left = in.count(); left > 0; left--) {
+      message.tasksEnded.put(in.count(), in.count());
+    }
     readRows(in, used, message.table);
     readCoverage(in, message.table.coverage);
     sequences.put(name, sequence);
@@ -81,7 +92,8 @@ public final class Decoder {
 
   private void define(Long fingerprint, String[] frames) {
     if (!stacks.containsKey(fingerprint)) {
-      stacks.put(fingerprint, new Stack(Arrays.stream(frames).map(texts::intern).toArray(String[]::new)));
+      stacks.put(
+          fingerprint, new Stack(Arrays.stream(frames).map(texts::intern).toArray(String[]::new)));
       // With a new stack comes, as a rule, at most one new frame.
       heldBytes += 250 + 4 * frames.length;
     }
@@ -105,11 +117,7 @@ public final class Decoder {
     Metric[] metrics = Metric.values();
     for (int left = in.count(); left > 0; left--) {
       Row row =
-          table.at(
-              rowWindows[in.count()],
-              labelSets[in.count()],
-              used[in.count()],
-              in.count());
+          table.at(rowWindows[in.count()], labelSets[in.count()], used[in.count()], in.count());
       row.count += in.number();
       for (Metric metric : metrics) {
         row.add(metric, in.number());

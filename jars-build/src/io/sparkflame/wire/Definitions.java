@@ -1,4 +1,5 @@
 package io.sparkflame.wire;
+
 import io.sparkflame.model.Index;
 import io.sparkflame.model.Stack;
 import java.io.IOException;
@@ -21,7 +22,9 @@ final class Definitions {
       out.fingerprint(stack.fingerprint());
       out.number(shared);
       out.number(stack.depth());
-      for (int depth = shared; depth < stack.depth(); depth++) { out.text(stack.frame(depth), frames); }
+      for (int depth = shared; depth < stack.depth(); depth++) {
+        out.text(stack.frame(depth), frames);
+      }
       previous = stack;
     }
     return out.compressed();
@@ -37,7 +40,9 @@ final class Definitions {
       int shared = in.count();
       String[] frames = new String[in.count()];
       System.arraycopy(previous, 0, frames, 0, shared);
-      for (int depth = shared; depth < frames.length; depth++) { frames[depth] = in.text(texts); }
+      for (int depth = shared; depth < frames.length; depth++) {
+        frames[depth] = in.text(texts);
+      }
       receiver.accept(fingerprint, frames);
       previous = frames;
     }

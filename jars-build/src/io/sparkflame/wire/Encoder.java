@@ -1,7 +1,4 @@
 package io.sparkflame.wire;
-import java.nio.ByteBuffer;
-import java.util.HashSet;
-import java.util.Set;
 
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Index;
@@ -12,8 +9,11 @@ import io.sparkflame.model.Row;
 import io.sparkflame.model.Stack;
 import io.sparkflame.model.Window;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeSet;
 
 /**
@@ -30,14 +30,20 @@ public final class Encoder {
   private Set<Long> sent = new HashSet<>();
   private long sequence;
 
-  public Encoder(String sender) { this.sender = sender; }
+  public Encoder(String sender) {
+    this.sender = sender;
+  }
 
   /** Makes the next message one that needs no earlier one. */
-  public void forget() { sent = new HashSet<>(); }
+  public void forget() {
+    sent = new HashSet<>();
+  }
 
   /** The bytes may be sent any number of times; they count once. */
   public byte[] encode(Message message) throws IOException {
-    if (sent.size() > MAX_STACKS) { forget(); }
+    if (sent.size() > MAX_STACKS) {
+      forget();
+    }
     Output out = new Output();
     out.number(VERSION);
     out.text(sender);
@@ -48,15 +54,25 @@ public final class Encoder {
     out.number(stacks.size());
     for (Stack stack : stacks.values) {
       out.fingerprint(stack.fingerprint());
-      if (sent.add(stack.fingerprint())) { fresh.add(stack); }
+      if (sent.add(stack.fingerprint())) {
+        fresh.add(stack);
+      }
     }
     out.number(message.tasksEnded.size());
-    message.tasksEnded.forEach((stage, count) -> { out.number(stage); out.number(count); });
+    message.tasksEnded.forEach(
+        (stage, count) -> {
+          out.number(stage);
+          out.number(count);
+        });
     writeRows(out, message.table.rows(), stacks);
     writeCoverage(out, message.table.coverage);
     byte[] body = out.compressed();
     byte[] definitions = Definitions.write(fresh);
-    return ByteBuffer.allocate(4 + body.length + definitions.length).putInt(body.length).put(body).put(definitions).array();
+    return ByteBuffer.allocate(4 + body.length + definitions.length)
+        .putInt(body.length)
+        .put(body)
+        .put(definitions)
+        .array();
   }
 
   private static void writeRows(Output out, Collection<Row> rows, Index<Stack> stacks) {

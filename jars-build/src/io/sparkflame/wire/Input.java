@@ -1,12 +1,12 @@
 package io.sparkflame.wire;
-import java.nio.ByteBuffer;
-import java.util.List;
 
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import java.util.zip.InflaterInputStream;
 
 /** Reads what {@link Output} wrote. */
@@ -41,17 +41,19 @@ final class Input {
   }
 
   long fingerprint() {
-  position += 8;
-  return ByteBuffer.wrap(bytes).getLong(position - 8);
-}
+    position += 8;
+    return ByteBuffer.wrap(bytes).getLong(position - 8);
+  }
 
-String text(List<String> known) {
-  int number = count();
-  if (number == known.size()) { known.add(text()); }
-  return known.get(number);
-}
+  String text(List<String> known) {
+    int number = count();
+    if (number == known.size()) {
+      known.add(text());
+    }
+    return known.get(number);
+  }
 
-String text() {
+  String text() {
     int length = count() - 1;
     if (length < 0) {
       return null;

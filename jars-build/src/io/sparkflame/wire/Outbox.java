@@ -6,17 +6,20 @@ import io.sparkflame.model.Coarsener;
 public final class Outbox {
   private static final int MAX_ROWS = 40_000;
   private static final int MAX_STACKS = 10_000;
-private static final int HURRIED_ROWS = 1_500;
+  private static final int HURRIED_ROWS = 1_500;
 
   private Message waiting = new Message();
-private boolean isHurried;
+  private boolean isHurried;
 
   public synchronized void add(Message message) {
     waiting.addAll(message);
-    Coarsener.shrink(waiting.table, isHurried ? HURRIED_ROWS : MAX_ROWS, MAX_STACKS); }
+    Coarsener.shrink(waiting.table, isHurried ? HURRIED_ROWS : MAX_ROWS, MAX_STACKS);
+  }
 
-/** Fewer reports relieve a busy driver only if they are no larger, so detail must give. */
-public synchronized void setHurried(boolean hurried) { isHurried = hurried; }
+  /** Fewer reports relieve a busy driver only if they are no larger, so detail must give. */
+  public synchronized void setHurried(boolean hurried) {
+    isHurried = hurried;
+  }
 
   public synchronized boolean isEmpty() {
     return waiting.isEmpty();

@@ -1,12 +1,12 @@
 package io.sparkflame.wire;
-import io.sparkflame.model.Index;
-import java.nio.ByteBuffer;
 
-import java.util.zip.Deflater;
+import io.sparkflame.model.Index;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 
 /** Writes the wire's types: numbers of seven bits a byte, text and fingerprints. */
@@ -33,18 +33,26 @@ final class Output {
   }
 
   /** A number, followed by the text where the number is a new one. */
-void text(String value, Index<String> known) {
-  boolean isNew = !known.contains(value);
-  number(known.of(value));
-  if (isNew) { text(value); }
-}
+  void text(String value, Index<String> known) {
+    boolean isNew = !known.contains(value);
+    number(known.of(value));
+    if (isNew) {
+      text(value);
+    }
+  }
 
-void fingerprint(long value) { bytes.write(ByteBuffer.allocate(8).putLong(value).array(), 0, 8); }
+  void fingerprint(long value) {
+    bytes.write(ByteBuffer.allocate(8).putLong(value).array(), 0, 8);
+  }
 
-byte[] compressed() throws IOException {
+  byte[] compressed() throws IOException {
     ByteArrayOutputStream compressed = new ByteArrayOutputStream();
     Deflater fastest = new Deflater(Deflater.BEST_SPEED);
-try (OutputStream out = new DeflaterOutputStream(compressed, fastest, 4096)) { bytes.writeTo(out); } finally { fastest.end(); }
+    try (OutputStream out = new DeflaterOutputStream(compressed, fastest, 4096)) {
+      bytes.writeTo(out);
+    } finally {
+      fastest.end();
+    }
     return compressed.toByteArray();
   }
 }

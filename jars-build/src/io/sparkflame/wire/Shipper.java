@@ -66,13 +66,17 @@ public final class Shipper {
         return;
       }
       slowDown = pauseAfter(reply, slowDown, windowMillis);
-outbox.setHurried(slowDown >= windowMillis);
-pause(slowDown); } }
+      outbox.setHurried(slowDown >= windowMillis);
+      pause(slowDown);
+    }
+  }
 
-/** How long to send nothing after that reply, given the pause before it. */
-public static long pauseAfter(Message.Reply reply, long previous, long windowMillis) {
-return reply == Message.Reply.SLOW_DOWN ? Math.min(LONGEST_PAUSE_MILLIS, Math.max(2 * windowMillis, 2 * previous)) : previous / 2;
-}
+  /** How long to send nothing after that reply, given the pause before it. */
+  public static long pauseAfter(Message.Reply reply, long previous, long windowMillis) {
+    return reply == Message.Reply.SLOW_DOWN
+        ? Math.min(LONGEST_PAUSE_MILLIS, Math.max(2 * windowMillis, 2 * previous))
+        : previous / 2;
+  }
 
   /** Repeats the same bytes until they are answered; null if the executor stops before that. */
   private Message.Reply deliver(byte[] bytes) throws InterruptedException {

@@ -35,8 +35,8 @@ final class StageRun {
 
   int succeeded;
 
-/** Its earlier attempts were stored and then forgotten, and must not be written over. */
-boolean isLateRetry;
+  /** Its earlier attempts were stored and then forgotten, and must not be written over. */
+  boolean isLateRetry;
 
   private final String name;
   private final long start;
@@ -101,7 +101,9 @@ boolean isLateRetry;
   }
 
   void describeIn(Facts facts, long now) {
-if (isLateRetry) { return; }
+    if (isLateRetry) {
+      return;
+    }
     Map<String, Object> json = Json.object("id", id, "name", name);
     json.put("query", query == null ? null : query.id);
     json.put("start", (firstLaunch == 0 ? start : firstLaunch) * 1000);

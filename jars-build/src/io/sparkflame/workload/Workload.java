@@ -29,7 +29,7 @@ final class Workload {
   private final Interner<Stack> stacks = new Interner<>(20_000);
   private final Interner<String> frames = new Interner<>(20_000);
   private Table news = new Table();
-private long lastAnnotated;
+  private long lastAnnotated;
 
   QueryRun query(long id) {
     return queries.get(id);
@@ -59,7 +59,11 @@ private long lastAnnotated;
 
   void add(StageRun stage) {
     if (stages.size() >= MAX_STAGES) {
-      forgetEarly(stages.values().stream().filter(each -> each.end > 0).findFirst().orElse(stages.values().iterator().next()));
+      forgetEarly(
+          stages.values().stream()
+              .filter(each -> each.end > 0)
+              .findFirst()
+              .orElse(stages.values().iterator().next()));
     }
     stages.put(stage.id, stage);
     if (stage.query != null) {
@@ -69,13 +73,14 @@ private long lastAnnotated;
   }
 
   private void forgetEarly(StageRun stage) {
-stages.remove(stage.id);
-if (stage.query != null && (stage.end == 0 || stage.end > lastAnnotated)) {
-news.coverage.note("with so many queries, some generated code was left without operators' names");
-}
-}
+    stages.remove(stage.id);
+    if (stage.query != null && (stage.end == 0 || stage.end > lastAnnotated)) {
+      news.coverage.note(
+          "with so many queries, some generated code was left without operators' names");
+    }
+  }
 
-void locate(StageRun stage) {
+  void locate(StageRun stage) {
     List<Fragment> before = stage.fragments;
     stage.findInPlan();
     if (!stage.fragments.equals(before)) {
@@ -106,8 +111,8 @@ void locate(StageRun stage) {
   /** Names the operators in the table's stacks, and adds what is new since the last call. */
   void annotate(Table table, long now) {
     name(table);
-lastAnnotated = now;
-changed.stream()
+    lastAnnotated = now;
+    changed.stream()
         .filter(query -> !query.stages.isEmpty())
         .forEach(query -> query.describeIn(news.facts, now));
     changed.clear();

@@ -115,7 +115,7 @@ public final class WorkloadEvents extends SparkListener {
     String name = redactor.apply(info.name(), MAX_SITE);
     StageRun stage = new StageRun(info.stageId(), name, timeOrNow(info.submissionTime()), query);
     stage.isLateRetry = info.attemptNumber() > 0;
-for (RDDInfo rdd : Reflect.elements(Reflect.call(info, "rddInfos"), RDDInfo.class)) {
+    for (RDDInfo rdd : Reflect.elements(Reflect.call(info, "rddInfos"), RDDInfo.class)) {
       Matcher generated =
           Plan.CODEGEN.matcher(rdd.scope().isEmpty() ? "" : rdd.scope().get().name());
       if (generated.matches()) {
