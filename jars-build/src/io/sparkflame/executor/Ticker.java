@@ -15,8 +15,11 @@ import java.util.function.Consumer;
 
 /** Takes one sample of every thread that works for a task, as often as the budget allows. */
 final class Ticker implements TaskProbe {
-  /** The ticks' part of the budget; Python, settling and shipping take the rest. */
-  private static final double BUDGET_SHARE = 0.6;
+  /** The ticks' part of the budget; settling, shipping and the driver take the rest. */
+private static final double BUDGET_SHARE = 0.5;
+
+/** A task's worker samples itself from the same budget, and leaves the JVM half of its part. */
+private static final double SHARE_BESIDE_PYTHON = 0.5;
 
   static final String FEEDER_THREAD = "stdout writer";
 
@@ -60,9 +63,11 @@ final class Ticker implements TaskProbe {
     List<Long> threads = new ArrayList<>();
     List<Consumer<Sample>> keepers = new ArrayList<>();
     int running = 0;
+double payers = 0;
     for (TrackedTask task : tasks) {
       if (!task.hasEnded()) {
         running++;
+payers += task.links.isEmpty() ? 1 : SHARE_BESIDE_PYTHON;
         threads.add(task.threadId);
         keepers.add(sample -> keep(task, sample, elapsed));
         seesWorkers =
@@ -85,7 +90,8 @@ final class Ticker implements TaskProbe {
         }
       }
       pausedNanos += walker.pauseNanos();
-      pace.record(StackWalker.ownCpuNanos() - cpuBefore + walker.pauseNanos(), running);
+      long cost = StackWalker.ownCpuNanos() - cpuBefore + walker.pauseNanos();
+pace.record((long) (cost * running / payers), running);
     }
   }
 

@@ -24,7 +24,12 @@ public final class BusyThreadSampler {
   /** A thread is busy if it used this share of a core since the last tick. */
   private static final double BUSY_SHARE = 0.02;
 
-  private static final long SMALLEST_QUIET_NANOS = 2_000_000;
+  /** Parts of the budget, of one core. A driver's cost comes on top of its executors'. */
+private static final double DRIVERS_SHARE = 0.25;
+
+private static final double AGENTS_SHARE = 0.6;
+
+private static final long SMALLEST_QUIET_NANOS = 2_000_000;
 
   private static final class Watched {
     final long id;
@@ -61,7 +66,7 @@ public final class BusyThreadSampler {
     this.settings = settings;
     this.process = process;
     this.foreign = foreign.or(name -> name.startsWith(Threads.PREFIX));
-    pace = new Pace(settings.intervalNanos, settings.budget * 0.6);
+    pace = new Pace(settings.intervalNanos, settings.budget * (process.isDriver() ? DRIVERS_SHARE : AGENTS_SHARE));
     for (long id : StackWalker.THREADS.getAllThreadIds()) {
       watched.put(id, new Watched(id, StackWalker.cpuNanos(id)));
     }
