@@ -2,12 +2,15 @@
 
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from support import require
-from support.cluster import job, run_job, stages_of, task_millis
+from support.cluster import cluster_environment, job, run_job, stages_of, task_millis
 from support.profiles import folded, share
+
+import sparkflame
 
 PREFIX = "spark.sparkflame."
 
@@ -96,3 +99,17 @@ def test_without_its_library_async_falls_back_with_one_warning(tmp_path, java_jo
     assert "--packages tools.profiler:async-profiler" in warning
     assert run.manifest["samplers"] == ["jmx"]
     assert run.profile.total == pytest.approx(task_millis(run.events), rel=0.02)
+
+
+def test_configure_brings_async_profiler_to_a_local_session(tmp_path):
+    script = (
+        "import sparkflame; from pyspark.sql import SparkSession;"
+        "builder = sparkflame.configure(SparkSession.builder.master('local[1]'), sampler='async');"
+        "spark = builder.config('spark.ui.enabled', 'false').getOrCreate();"
+        "spark.range(3_000_000).selectExpr('max(sha2(string(id), 256))').collect(); spark.stop()"
+    )
+    environment = cluster_environment(tmp_path)
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
+    profile = sparkflame.load(tmp_path / "sparkflame-profiles")
+    assert profile.coverage.samplers == {"async"}
+    assert share(profile, "(?i)sha2") > 0.3

@@ -155,4 +155,6 @@ leaks += [
 scratch = glob.glob(os.environ["SPARK_LOCAL_DIRS"] + "/**/sparkflame-*", recursive=True)
 print(json.dumps({"channels": [oct(os.stat(folder).st_mode & 0o777) for folder in scratch]}))
 print(json.dumps({"daemons": daemons, "leaks": leaks}))
+# The script reports a few times a second, and the profile is written within `stop`.
+time.sleep(1)
 spark.stop()
