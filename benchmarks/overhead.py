@@ -20,11 +20,10 @@ from itertools import count
 from pathlib import Path
 
 from harness import async_profiler_library, print_table
-from sessions import Session
+from sessions import CORES, Session
 
 from sparkflame.jar import PLUGIN_CLASS, jar_path
 
-CORES = len(os.sched_getaffinity(0))
 WORKLOADS = ("scan", "join", "udf", "pandas_udf", "tiny_tasks")
 PLUGIN = {"spark.jars": jar_path(), "spark.plugins": PLUGIN_CLASS}
 PAIRS, ROUNDS = 3, 4

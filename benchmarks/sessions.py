@@ -20,7 +20,8 @@ from sparkflame.spark.installation import private_cluster_environment
 _OWN_THREAD = re.compile(
     r'^"(?:.*sparkflame|dispatcher-.*PluginEndpoint).*" .*? cpu=([\d.]+)ms', re.M
 )
-_PAUSE = re.compile(r'Safepoint "ThreadDump".*Total: (\d+) ns')
+_PAUSE = re.compile(r'Safepoint "ThreadDump".*Reaching safepoint: (\d+) ns.*Total: (\d+) ns')
+CORES = len(os.sched_getaffinity(0))
 
 
 class Session:
@@ -105,7 +106,8 @@ class Session:
             for side, main in (("executor", "ExecutorBackend"), ("driver", "deploy.SparkSubmit"))
         }
         pauses = _PAUSE.findall((self.home / "safepoints").read_text())
-        found["pauses"] = sum(map(int, pauses)) / 1e9
+        # Until the safepoint is reached, the thread that it waits for runs on.
+        found["pauses"] = sum(int(total) - int(reach) / CORES for reach, total in pauses) / 1e9
         # The watcher is the first thread that a worker starts.
         found["python"] = 0
         for pid in self.pids("pyspark.daemon"):

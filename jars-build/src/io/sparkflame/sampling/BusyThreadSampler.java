@@ -1,4 +1,5 @@
 package io.sparkflame.sampling;
+import java.util.regex.Pattern;
 
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
@@ -25,18 +26,22 @@ public final class BusyThreadSampler {
   private static final double BUSY_SHARE = 0.02;
 
   /** Parts of the budget, of one core. A driver's cost comes on top of its executors'. */
-private static final double DRIVERS_SHARE = 0.25;
+private static final double DRIVERS_SHARE = 0.2;
 
 private static final double AGENTS_SHARE = 0.6;
 
 private static final long SMALLEST_QUIET_NANOS = 2_000_000;
 
-  private static final class Watched {
+  /** The profiler's threads that do not count their own cost. */
+private static final Pattern HELPERS = Pattern.compile(Threads.PREFIX + "(collector|store)|spark-listener-group-sparkflame|dispatcher-.*PluginEndpoint");
+
+private static final class Watched {
     final long id;
     final CpuMeter meter;
-    long clock;
+    final boolean worksForProfiler;
+long clock;
 
-    /** CPU time from ticks in which it was not busy, and so was never sampled. */
+/** CPU time from ticks in which it was not busy, and so was never sampled. */
     long quiet;
 
     String name;
@@ -45,6 +50,8 @@ private static final long SMALLEST_QUIET_NANOS = 2_000_000;
       this.id = id;
       this.clock = clock;
       this.meter = new CpuMeter(clock);
+ThreadInfo info = StackWalker.THREADS.getThreadInfo(id);
+worksForProfiler = info != null && HELPERS.matcher(info.getThreadName()).matches();
     }
   }
 
@@ -59,6 +66,7 @@ private static final long SMALLEST_QUIET_NANOS = 2_000_000;
   private Table table = new Table();
   private long lastTick = System.nanoTime();
   private long ownCpu;
+private long helpersNanos;
   private volatile boolean stopped;
 
   /** Starts sampling. Threads with a foreign name are somebody else's to sample. */
@@ -117,7 +125,8 @@ private static final long SMALLEST_QUIET_NANOS = 2_000_000;
     long cost = cpu - ownCpu + pause;
     ownCpu = cpu;
     pace.record(cost, 1);
-    table.coverage.add(process.isDriver() ? Counter.DRIVER_COST_US : Counter.COST_US, cost / 1000);
+    table.coverage.add(process.isDriver() ? Counter.DRIVER_COST_US : Counter.COST_US, (cost + helpersNanos) / 1000);
+helpersNanos = 0;
   }
 
   private List<Watched> findBusy(long elapsed) {
@@ -129,7 +138,8 @@ private static final long SMALLEST_QUIET_NANOS = 2_000_000;
       alive.put(id, each);
       long clock = Math.max(each.clock, StackWalker.cpuNanos(id));
       boolean isBusy = clock - each.clock >= elapsed * BUSY_SHARE;
-      if (!isBusy) {
+      helpersNanos += each.worksForProfiler ? clock - each.clock : 0;
+if (!isBusy) {
         each.quiet += clock - each.clock;
         each.meter.skip(clock - each.clock);
       }

@@ -1,4 +1,6 @@
 package io.sparkflame.sampling;
+import java.lang.management.GarbageCollectorMXBean;
+import java.util.List;
 
 import io.sparkflame.model.Interner;
 import io.sparkflame.model.Stack;
@@ -34,21 +36,25 @@ public final class StackWalker {
               "io.netty.channel.epoll.Native.epollWait",
               "io.netty.channel.epoll.Native.epollWait0"));
 
-  private final FrameNames names = new FrameNames();
+  private final List<GarbageCollectorMXBean> collectors = ManagementFactory.getGarbageCollectorMXBeans();
+private final FrameNames names = new FrameNames();
   private final Interner<Stack> stacks = new Interner<>(10_000);
 
   private long pauseNanos;
   private long quickest = 1_000_000;
   private long stacksCut;
+private boolean metCollection;
 
   /** A sample for each thread, null for one that has ended or runs no Java code. */
   public Sample[] walk(long[] threadIds) {
-    long[] clocksBefore = cpuNanos(threadIds);
+    long collectionsBefore = collections();
+long[] clocksBefore = cpuNanos(threadIds);
     long before = System.nanoTime();
     ThreadInfo[] infos = THREADS.getThreadInfo(threadIds, MAX_DEPTH + 1);
     long took = System.nanoTime() - before;
     long[] clocks = cpuNanos(threadIds);
-    long lost = 0;
+    metCollection = collections() != collectionsBefore;
+long lost = 0;
     Sample[] samples = new Sample[infos.length];
     for (int index = 0; index < infos.length; index++) {
       ThreadInfo info = infos[index];
@@ -64,7 +70,8 @@ public final class StackWalker {
     }
     // On a busy machine, most of a slow call is spent waiting for a core while the job runs on.
     quickest = Math.min(took, quickest + quickest / 8);
-    pauseNanos = Math.max(lost, quickest);
+    // The threads would have stood still for a collection anyway.
+pauseNanos = metCollection ? quickest : Math.max(lost, quickest);
     return samples;
   }
 
@@ -73,7 +80,15 @@ public final class StackWalker {
     return pauseNanos;
   }
 
-  public long takeStacksCut() {
+  public boolean metCollection() { return metCollection; }
+
+private long collections() {
+  long count = 0;
+  for (GarbageCollectorMXBean collector : collectors) { count += collector.getCollectionCount(); }
+  return count;
+}
+
+public long takeStacksCut() {
     long cut = stacksCut;
     stacksCut = 0;
     return cut;
