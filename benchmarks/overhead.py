@@ -20,13 +20,15 @@ from itertools import count
 from pathlib import Path
 
 from harness import async_profiler_library, print_table
-from sessions import CORES, Session
+from sessions import Session
 
 from sparkflame.jar import PLUGIN_CLASS, jar_path
 
+CORES = len(os.sched_getaffinity(0))
 WORKLOADS = ("scan", "join", "udf", "pandas_udf", "tiny_tasks")
 PLUGIN = {"spark.jars": jar_path(), "spark.plugins": PLUGIN_CLASS}
 PAIRS, ROUNDS = 3, 4
+START_PAIRS = 3
 DIRECT_SECONDS = 20
 # Student's t for a 95% interval, by the number of values.
 T_95 = {2: 12.71, 3: 4.30, 4: 3.18, 6: 2.57, 12: 2.20}
@@ -110,11 +112,14 @@ def timed(name: str, session: Session, workload: str) -> float:
         return seconds
 
 
+def _margin(values: list[float]) -> float:
+    t = T_95[max(size for size in T_95 if size <= len(values))]
+    return t * statistics.stdev(values) / math.sqrt(len(values))
+
+
 def interval(ratios: list[float]) -> str:
     logs = list(map(math.log, ratios))
-    t = T_95[max(size for size in T_95 if size <= len(logs))]
-    margin = t * statistics.stdev(logs) / math.sqrt(len(logs))
-    return f"{math.expm1(statistics.mean(logs)):+.1%} ± {100 * margin:.1f}"
+    return f"{math.expm1(statistics.mean(logs)):+.1%} ± {100 * _margin(logs):.1f}"
 
 
 def alternating(bench: Bench) -> None:
@@ -155,7 +160,7 @@ def alternating(bench: Bench) -> None:
 
 def start(bench: Bench) -> None:
     added: dict[str, list[float]] = {"start-up, to the first job's end": [], "shutdown": []}
-    for pair in range(6):
+    for pair in range(START_PAIRS):
         times = {}
         for name, conf in [("off", {}), ("on", PLUGIN)][:: 1 if pair % 2 else -1]:
             session = bench.session(conf, warm=False)
@@ -163,7 +168,7 @@ def start(bench: Bench) -> None:
         for differences, on, off in zip(added.values(), times["on"], times["off"]):
             differences.append(on - off)
     rows = [
-        [part, f"{statistics.mean(each):+.2f} s ± {T_95[6] * statistics.stdev(each) / 6**0.5:.2f}"]
+        [part, f"{statistics.mean(each):+.2f} s ± {_margin(each):.2f}"]
         for part, each in added.items()
     ]
     print_table(["", "added"], rows)

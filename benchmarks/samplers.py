@@ -16,7 +16,7 @@ import sparkflame
 from sparkflame.jar import find_java, jar_path
 from sparkflame.spark import async_profiler
 
-SECONDS = int(sys.argv[1]) if sys.argv[1:] else 30
+SECONDS = int(sys.argv[1]) if sys.argv[1:] else 12
 SOURCE = Path(__file__).resolve().parent / "java" / "Timed.java"
 WORKLOADS = {"inlined": "Timed.inlined", "called": "Timed.called"}
 

@@ -20,8 +20,7 @@ from sparkflame.spark.installation import private_cluster_environment
 _OWN_THREAD = re.compile(
     r'^"(?:.*sparkflame|dispatcher-.*PluginEndpoint).*" .*? cpu=([\d.]+)ms', re.M
 )
-_PAUSE = re.compile(r'Safepoint "ThreadDump".*Reaching safepoint: (\d+) ns.*Total: (\d+) ns')
-CORES = len(os.sched_getaffinity(0))
+_PAUSE = re.compile(r'Safepoint "ThreadDump".*Total: (\d+) ns')
 
 
 class Session:
@@ -106,8 +105,7 @@ class Session:
             for side, main in (("executor", "ExecutorBackend"), ("driver", "deploy.SparkSubmit"))
         }
         pauses = _PAUSE.findall((self.home / "safepoints").read_text())
-        # Until the safepoint is reached, the thread that it waits for runs on.
-        found["pauses"] = sum(int(total) - int(reach) / CORES for reach, total in pauses) / 1e9
+        found["pauses"] = sum(map(int, pauses)) / 1e9
         # The watcher is the first thread that a worker starts.
         found["python"] = 0
         for pid in self.pids("pyspark.daemon"):

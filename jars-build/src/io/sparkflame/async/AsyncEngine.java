@@ -23,7 +23,7 @@ import java.util.concurrent.TimeUnit;
  * Samples with async-profiler, through a private JFR file whose events have a thread and a time.
  */
 public final class AsyncEngine implements Engine {
-  /** A signal and its stack walk cannot be timed from Java; docs/samplers.md has the estimate. */
+  /** A signal and its stack walk cannot be timed from Java; this is an estimate. */
   private static final long EVENT_COST_NANOS = 40_000;
 
   /** Its tables and its file only grow, until it is started again. */

@@ -86,10 +86,11 @@ final class Library {
       jars.add(jar.toURI().toURL());
     }
     // Spark may have put this jar in one class loader, and the job's jars in a child of it.
-ClassLoader jobs = Thread.currentThread().getContextClassLoader();
-boolean jobHasIt = jobs != null && jobs.getResource(API.replace('.', '/') + ".class") != null;
-ClassLoader parent = jobHasIt ? jobs : Library.class.getClassLoader();
-try { return Class.forName(API, true, new URLClassLoader(jars.toArray(new URL[0]), parent));
+    ClassLoader jobs = Thread.currentThread().getContextClassLoader();
+    boolean jobHasIt = jobs != null && jobs.getResource(API.replace('.', '/') + ".class") != null;
+    ClassLoader parent = jobHasIt ? jobs : Library.class.getClassLoader();
+    try {
+      return Class.forName(API, true, new URLClassLoader(jars.toArray(new URL[0]), parent));
     } catch (ClassNotFoundException missing) {
       throw new Engine.Unavailable(
           "async-profiler is missing; add --packages tools.profiler:async-profiler:4.5, or its jar"

@@ -1,4 +1,5 @@
 package io.sparkflame.driver;
+
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.spark.scheduler.SparkListener;

@@ -16,10 +16,10 @@ import java.util.function.Consumer;
 /** Takes one sample of every thread that works for a task, as often as the budget allows. */
 final class Ticker implements TaskProbe {
   /** The ticks' part of the budget; settling, shipping and the driver take the rest. */
-private static final double BUDGET_SHARE = 0.45;
+  private static final double BUDGET_SHARE = 0.45;
 
-/** A task's worker samples itself from the same budget, and leaves the JVM less. */
-private static final double SHARE_BESIDE_PYTHON = 0.4;
+  /** A task's worker samples itself from the same budget, and leaves the JVM less. */
+  private static final double SHARE_BESIDE_PYTHON = 0.4;
 
   static final String FEEDER_THREAD = "stdout writer";
 
@@ -63,11 +63,11 @@ private static final double SHARE_BESIDE_PYTHON = 0.4;
     List<Long> threads = new ArrayList<>();
     List<Consumer<Sample>> keepers = new ArrayList<>();
     int running = 0;
-double payers = 0;
+    double payers = 0;
     for (TrackedTask task : tasks) {
       if (!task.hasEnded()) {
         running++;
-payers += task.links.isEmpty() ? 1 : SHARE_BESIDE_PYTHON;
+        payers += task.links.isEmpty() ? 1 : SHARE_BESIDE_PYTHON;
         threads.add(task.threadId);
         keepers.add(sample -> keep(task, sample, elapsed));
         seesWorkers =
@@ -91,7 +91,7 @@ payers += task.links.isEmpty() ? 1 : SHARE_BESIDE_PYTHON;
       }
       pausedNanos += walker.pauseNanos();
       long cost = StackWalker.ownCpuNanos() - cpuBefore + walker.pauseNanos();
-pace.record((long) (cost * running / payers), running, walker.metCollection());
+      pace.record((long) (cost * running / payers), running, walker.metCollection());
     }
   }
 

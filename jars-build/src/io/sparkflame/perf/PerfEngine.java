@@ -30,7 +30,7 @@ public final class PerfEngine implements Engine {
   /** The kernel's share of a sample, which no clock of ours shows. */
   private static final long KERNEL_COST_NANOS = 10_000;
 
-  /** With the two programs' share; docs/samplers.md has the measurement. */
+  /** An estimate that sets the rate, with the share of the two programs. */
   private static final long EVENT_COST_NANOS = 250_000;
 
   /** As kernel.perf_event_max_stack has it by default. */

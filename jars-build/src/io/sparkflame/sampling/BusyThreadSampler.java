@@ -1,5 +1,4 @@
 package io.sparkflame.sampling;
-import java.util.regex.Pattern;
 
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /** Samples whichever threads of this JVM use the CPU, under their names. */
 public final class BusyThreadSampler {
@@ -26,22 +26,25 @@ public final class BusyThreadSampler {
   private static final double BUSY_SHARE = 0.02;
 
   /** Parts of the budget, of one core. A driver's cost comes on top of its executors'. */
-private static final double DRIVERS_SHARE = 0.2;
+  private static final double DRIVERS_SHARE = 0.2;
 
-private static final double AGENTS_SHARE = 0.6;
+  private static final double AGENTS_SHARE = 0.6;
 
-private static final long SMALLEST_QUIET_NANOS = 2_000_000;
+  private static final long SMALLEST_QUIET_NANOS = 2_000_000;
 
   /** The profiler's threads that do not count their own cost. */
-private static final Pattern HELPERS = Pattern.compile(Threads.PREFIX + "(collector|store)|spark-listener-group-sparkflame|dispatcher-.*PluginEndpoint");
+  private static final Pattern HELPERS =
+      Pattern.compile(
+          Threads.PREFIX
+              + "(collector|store)|spark-listener-group-sparkflame|dispatcher-.*PluginEndpoint");
 
-private static final class Watched {
+  private static final class Watched {
     final long id;
     final CpuMeter meter;
     final boolean worksForProfiler;
-long clock;
+    long clock;
 
-/** CPU time from ticks in which it was not busy, and so was never sampled. */
+    /** CPU time from ticks in which it was not busy, and so was never sampled. */
     long quiet;
 
     String name;
@@ -50,8 +53,8 @@ long clock;
       this.id = id;
       this.clock = clock;
       this.meter = new CpuMeter(clock);
-ThreadInfo info = StackWalker.THREADS.getThreadInfo(id);
-worksForProfiler = info != null && HELPERS.matcher(info.getThreadName()).matches();
+      ThreadInfo info = StackWalker.THREADS.getThreadInfo(id);
+      worksForProfiler = info != null && HELPERS.matcher(info.getThreadName()).matches();
     }
   }
 
@@ -66,7 +69,7 @@ worksForProfiler = info != null && HELPERS.matcher(info.getThreadName()).matches
   private Table table = new Table();
   private long lastTick = System.nanoTime();
   private long ownCpu;
-private long helpersNanos;
+  private long helpersNanos;
   private volatile boolean stopped;
 
   /** Starts sampling. Threads with a foreign name are somebody else's to sample. */
@@ -74,7 +77,10 @@ private long helpersNanos;
     this.settings = settings;
     this.process = process;
     this.foreign = foreign.or(name -> name.startsWith(Threads.PREFIX));
-    pace = new Pace(settings.intervalNanos, settings.budget * (process.isDriver() ? DRIVERS_SHARE : AGENTS_SHARE));
+    pace =
+        new Pace(
+            settings.intervalNanos,
+            settings.budget * (process.isDriver() ? DRIVERS_SHARE : AGENTS_SHARE));
     for (long id : StackWalker.THREADS.getAllThreadIds()) {
       watched.put(id, new Watched(id, StackWalker.cpuNanos(id)));
     }
@@ -125,8 +131,10 @@ private long helpersNanos;
     long cost = cpu - ownCpu + pause;
     ownCpu = cpu;
     pace.record(cost, 1);
-    table.coverage.add(process.isDriver() ? Counter.DRIVER_COST_US : Counter.COST_US, (cost + helpersNanos) / 1000);
-helpersNanos = 0;
+    table.coverage.add(
+        process.isDriver() ? Counter.DRIVER_COST_US : Counter.COST_US,
+        (cost + helpersNanos) / 1000);
+    helpersNanos = 0;
   }
 
   private List<Watched> findBusy(long elapsed) {
@@ -139,7 +147,7 @@ helpersNanos = 0;
       long clock = Math.max(each.clock, StackWalker.cpuNanos(id));
       boolean isBusy = clock - each.clock >= elapsed * BUSY_SHARE;
       helpersNanos += each.worksForProfiler ? clock - each.clock : 0;
-if (!isBusy) {
+      if (!isBusy) {
         each.quiet += clock - each.clock;
         each.meter.skip(clock - each.clock);
       }

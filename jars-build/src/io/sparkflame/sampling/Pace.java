@@ -21,12 +21,14 @@ public final class Pace {
   }
 
   /** Notes what a tick cost, and among how many working threads that cost is spread. */
-  public void record(long costNanos, int threads) { record(costNanos, threads, true); }
+  public void record(long costNanos, int threads) {
+    record(costNanos, threads, true);
+  }
 
-/** Where no collection explains a slow tick, the job has paid for it, and it counts for more. */
-public void record(long costNanos, int threads, boolean mayHaveMetCollection) {
-double most = costPerThread * (mayHaveMetCollection ? OUTLIER_FACTOR : 3 * OUTLIER_FACTOR);
-double cost = Math.min((double) costNanos / threads, most);
+  /** Where no collection explains a slow tick, the job has paid for it, and it counts for more. */
+  public void record(long costNanos, int threads, boolean mayHaveMetCollection) {
+    double most = costPerThread * (mayHaveMetCollection ? OUTLIER_FACTOR : 3 * OUTLIER_FACTOR);
+    double cost = Math.min((double) costNanos / threads, most);
     costPerThread = Math.max(1000, costPerThread + SMOOTHING * (cost - costPerThread));
   }
 

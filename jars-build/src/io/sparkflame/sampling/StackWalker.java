@@ -1,14 +1,14 @@
 package io.sparkflame.sampling;
-import java.lang.management.GarbageCollectorMXBean;
-import java.util.List;
 
 import io.sparkflame.model.Interner;
 import io.sparkflame.model.Stack;
+import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /** Takes the stacks of chosen threads in one ThreadMXBean call. Not thread-safe. */
@@ -36,25 +36,26 @@ public final class StackWalker {
               "io.netty.channel.epoll.Native.epollWait",
               "io.netty.channel.epoll.Native.epollWait0"));
 
-  private final List<GarbageCollectorMXBean> collectors = ManagementFactory.getGarbageCollectorMXBeans();
-private final FrameNames names = new FrameNames();
+  private final List<GarbageCollectorMXBean> collectors =
+      ManagementFactory.getGarbageCollectorMXBeans();
+  private final FrameNames names = new FrameNames();
   private final Interner<Stack> stacks = new Interner<>(10_000);
 
   private long pauseNanos;
   private long quickest = 1_000_000;
   private long stacksCut;
-private boolean metCollection;
+  private boolean metCollection;
 
   /** A sample for each thread, null for one that has ended or runs no Java code. */
   public Sample[] walk(long[] threadIds) {
     long collectionsBefore = collections();
-long[] clocksBefore = cpuNanos(threadIds);
+    long[] clocksBefore = cpuNanos(threadIds);
     long before = System.nanoTime();
     ThreadInfo[] infos = THREADS.getThreadInfo(threadIds, MAX_DEPTH + 1);
     long took = System.nanoTime() - before;
     long[] clocks = cpuNanos(threadIds);
     metCollection = collections() != collectionsBefore;
-long lost = 0;
+    long lost = 0;
     Sample[] samples = new Sample[infos.length];
     for (int index = 0; index < infos.length; index++) {
       ThreadInfo info = infos[index];
@@ -71,7 +72,7 @@ long lost = 0;
     // On a busy machine, most of a slow call is spent waiting for a core while the job runs on.
     quickest = Math.min(took, quickest + quickest / 8);
     // The threads would have stood still for a collection anyway.
-pauseNanos = metCollection ? quickest : Math.max(lost, quickest);
+    pauseNanos = metCollection ? quickest : Math.max(lost, quickest);
     return samples;
   }
 
@@ -80,15 +81,19 @@ pauseNanos = metCollection ? quickest : Math.max(lost, quickest);
     return pauseNanos;
   }
 
-  public boolean metCollection() { return metCollection; }
+  public boolean metCollection() {
+    return metCollection;
+  }
 
-private long collections() {
-  long count = 0;
-  for (GarbageCollectorMXBean collector : collectors) { count += collector.getCollectionCount(); }
-  return count;
-}
+  private long collections() {
+    long count = 0;
+    for (GarbageCollectorMXBean collector : collectors) {
+      count += collector.getCollectionCount();
+    }
+    return count;
+  }
 
-public long takeStacksCut() {
+  public long takeStacksCut() {
     long cut = stacksCut;
     stacksCut = 0;
     return cut;
