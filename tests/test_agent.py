@@ -175,13 +175,19 @@ def test_record_leaves_the_jvm_clean_and_can_come_again(busy, tmp_path, sampler)
 def test_an_interrupted_record_keeps_its_profile(busy, tmp_path):
     with busy("spin") as process:
         command = [sys.executable, "-m", "sparkflame", "record", str(process.pid), "-o", tmp_path]
-        with subprocess.Popen([*command, "--duration", "1h"], stdout=subprocess.DEVNULL) as record:
+        # A test run in the background ignores SIGINT, and its children would too.
+        with subprocess.Popen(
+            [*command, "--duration", "60s"],
+            stdout=subprocess.DEVNULL,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as record:
             while not own_threads(process.pid) and record.poll() is None:
                 time.sleep(0.1)
             time.sleep(2)
             record.send_signal(signal.SIGINT)
         assert record.returncode == 0
     assert manifest_in(tmp_path)["finished"]
+    assert 0 < sparkflame.load(tmp_path).filter(thread="spin").total < 40_000
 
 
 def test_record_sends_no_signal_to_what_is_not_a_jvm():
