@@ -84,7 +84,8 @@ def test_too_few_samples_claim_nothing(file):
 
 
 def test_a_wrapper_is_no_hot_spot(file):
-    assert kinds(file({"a.B.main;a.B.run;a.B.work": 1000})) == []
+    assert kinds(file({"a.B.main;a.B.run;a.B.work": 980, "a.B.main;a.B.run": 20})) == []
+    assert kinds(file({"a.B.run;a.B.work": 980, "a.B.run;a.B.rest": 20})) == ["hot-spot"]
 
 
 def test_idle_threads_do_not_hide_a_finding(file):

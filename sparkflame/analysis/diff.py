@@ -45,7 +45,8 @@ class FunctionChange(NamedTuple):
 def stable_name(frame: str) -> str:
     """Without the numbers that move when a file is edited or a plan changes."""
     name = _LINE_NUMBER.sub("", frame)
-    return _CODEGEN_NUMBER.sub("", name) if kind_of(name) == "generated" else name
+    is_generated = "GeneratedClass" in name or kind_of(name) == "generated"
+    return _CODEGEN_NUMBER.sub("", name) if is_generated else name
 
 
 def _matched(profile: Profile) -> Profile:

@@ -154,7 +154,10 @@ def fresh_workers():
 
 
 def label_of(number):
-    return f"group {spin(250) + number % 50}"
+    total = 0
+    for step in range(250):
+        total += step * step
+    return f"group {total + number % 50}"
 
 
 def operators():

@@ -15,6 +15,7 @@ _LEAST_SHARE = 0.25
 _MOST_OF_CALLER = 0.7
 # A function that only passes its work on says nothing about where to look.
 _ALL_OF_CALLER = 0.99
+_COST_OF_CALLING = 0.02
 
 _NAMELESS = re.compile(r"<(lambda|\w+comp|genexpr|module)> |.*(\$\$Lambda|\.lambda\$|\$anonfun\$)")
 _TOLD_ELSEWHERE = (
@@ -37,6 +38,7 @@ def dominant_call(stacks: dict[Stack, float], whole: float) -> tuple[Call, float
     """A caller and callee, and the callee's share of it: the deepest pair that the user owns."""
     totals: dict[str, float] = defaultdict(float)
     calls: dict[Call, float] = defaultdict(float)
+    own: dict[str, float] = defaultdict(float)
     depths: dict[Call, int] = {}
     for stack, value in stacks.items():
         in_spark = any(frame.startswith("org.apache.spark.") for frame in stack[:8])
@@ -45,6 +47,7 @@ def dominant_call(stacks: dict[Stack, float], whole: float) -> tuple[Call, float
         # What Spark does below a user's function is to fetch its input, and not that one's work.
         for frame in {f for f, below in zip(frames, [*frames[1:], ""]) if not _is_sparks(below)}:
             totals[frame] += value
+        own["".join(frames[-1:])] += value
         pairs = {
             (caller, callee): depth + 10_000 * owns(callee)
             for depth, (caller, callee) in enumerate(zip(frames, frames[1:]))
@@ -57,7 +60,8 @@ def dominant_call(stacks: dict[Stack, float], whole: float) -> tuple[Call, float
         (pair, value / totals[pair[0]])
         for pair, value in calls.items()
         if value >= _LEAST_SHARE * whole
-        and _MOST_OF_CALLER <= value / totals[pair[0]] < _ALL_OF_CALLER
+        and value >= _MOST_OF_CALLER * totals[pair[0]]
+        and value + min(own[pair[0]], _COST_OF_CALLING * value) < _ALL_OF_CALLER * totals[pair[0]]
     ]
     return max(found, key=lambda each: depths[each[0]], default=None)
 
