@@ -1,23 +1,16 @@
-"""Turns a sampler's sightings into reports, and holds its cost to the budget."""
+"""Turns a sampler's sightings into reports."""
 
 from __future__ import annotations
 
-import math
 import threading
 import time
 from collections import deque
 from types import FrameType
 from typing import Any, Callable, NamedTuple
 
+from .budget import Budget
 from .report import RUNNING, Entry, Report, Sighting, make_report
-from .sampler import GOLDEN_RATIO, SIGNALS_PER_INTERVAL, Sampler
-
-# The part of the budget that the signal may take, and the watcher too; the JVM has the rest.
-_BUDGET_SHARE = 0.22
-
-# What a signal and a look are taken to cost until they have been measured.
-_SIGNAL_SECONDS = 55e-6
-_LOOK_SECONDS = 100e-6
+from .sampler import Sampler
 
 # Work between tasks that lies further apart than this is reported apart.
 _GAP_SECONDS = 0.25
@@ -47,9 +40,8 @@ class Reporter(Sampler):
     ) -> None:
         super().__init__(interval, root, with_helpers)
         self._shortest = interval
-        self._budget = budget * _BUDGET_SHARE
-        self.tick = max(self.tick, _SIGNAL_SECONDS / self._budget)
-        self.pause = max(self.pause, _LOOK_SECONDS / self._budget)
+        self._budget = Budget(interval, budget)
+        self.tick, self.pause = self._budget.tick, self._budget.pause
         self._send = send
         self._with_helpers = with_helpers
         self._reporting = threading.Lock()
@@ -57,8 +49,6 @@ class Reporter(Sampler):
         self._reported_task: int | None = None
         self._unseen_blocked = 0.0
         self._switches = (0, 0)
-        self._paced = self._clocks
-        self._phase = 0.0
 
     def on_wake(self, now: float) -> None:
         if now - self._clocks.time >= self.period:
@@ -88,13 +78,17 @@ class Reporter(Sampler):
             start = before.time if continues else first
             report = make_report(task, start + to_epoch, now.time + to_epoch, known)
             self._add_other_threads(report, helpers, before, now)
-            cost = now.watcher_cpu - before.watcher_cpu + now.signal_cost - before.signal_cost
+            on_signals = now.signal_cost - before.signal_cost
+            on_looks = now.watcher_cpu - before.watcher_cpu
+            cost = on_signals + on_looks
             self._send(report._replace(cost=cost, approximate=self.approximate, last=last))
             self.approximate = False
             if last:
                 # This call ran on the sampled thread, outside both of the other measures.
                 self.signal_cost += self.probe.cpu() - now.cpu
-            self._keep_to_budget(now)
+            if self._budget.spend(now.time - start, on_signals, on_looks):
+                self.pause = self._budget.pause
+                self.set_tick(self._budget.tick)
 
     def _read_clocks(self) -> _Clocks:
         probe = self.probe
@@ -145,24 +139,6 @@ class Reporter(Sampler):
         rest = now.process_cpu - before.process_cpu - known - sum([each.cpu for each in helpers])
         if self._with_helpers and rest > self._shortest:
             report.entries.append(Entry((_OTHER_THREADS,), 0, RUNNING, 0, 0, rest))
-
-    def _keep_to_budget(self, now: _Clocks) -> None:
-        before = self._paced
-        if now.time - before.time < 1:
-            return
-        self._paced = now
-        allowed = (now.time - before.time) * self._budget
-
-        def paced(current: float, shortest: float, cost: float) -> float:
-            # Gently, since one second's cost is noisy.
-            return max(shortest, current * math.sqrt(min(4, max(0.5, cost / allowed))))
-
-        self.pause = paced(self.pause, self._shortest, now.watcher_cpu - before.watcher_cpu)
-        shortest_tick = self._shortest / SIGNALS_PER_INTERVAL
-        tick = paced(self.tick, shortest_tick, now.signal_cost - before.signal_cost)
-        # A steady period could fall in step with a loop of the job's.
-        self._phase = (self._phase + GOLDEN_RATIO) % 1
-        self.set_tick(tick * (0.85 + 0.3 * self._phase))
 
 
 def _drain(queue: deque[Any]) -> list[Any]:

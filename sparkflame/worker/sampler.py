@@ -34,7 +34,7 @@ SIGNALS_PER_INTERVAL = 1.93
 
 # The watcher costs more than the signal; it slows down while it finds nothing that is its to see.
 _QUIET_SECONDS = 1.0
-_QUIET_PAUSE = 0.35
+QUIET_PAUSE = 0.35
 
 # What the kernel and the interpreter spend on a signal, which its handler cannot time.
 _DELIVERY_SECONDS = 40e-6
@@ -202,7 +202,7 @@ class Sampler:
                 # Even jitter that leaves the job's random numbers alone.
                 phase = (phase + GOLDEN_RATIO) % 1
                 is_quiet = before - self._last_news > _QUIET_SECONDS
-                pause = (max(self.pause, _QUIET_PAUSE) if is_quiet else self.pause) * (0.5 + phase)
+                pause = (max(self.pause, QUIET_PAUSE) if is_quiet else self.pause) * (0.5 + phase)
                 contended = self.probe.sleep(self._stopping, pause)
                 if self._is_stopping:
                     return

@@ -76,7 +76,6 @@ final class Application implements Feed {
             });
     context.listenerBus().addToQueue(workload, "sparkflame");
     context.listenerBus().addToQueue(new SchedulerEvents(roster, marks::offer, log), "sparkflame");
-    context.listenerBus().addToQueue(new Batching(), "sparkflame");
     script = new ScriptSamples(settings, DriverThreads.labels(context));
     driverThreads = DriverThreads.sample(context, settings, log);
     sealer = Threads.start("collector", log, this::sealWindows);

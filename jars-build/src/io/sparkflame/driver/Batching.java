@@ -2,22 +2,21 @@ package io.sparkflame.driver;
 
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import org.apache.spark.scheduler.SparkListener;
-import org.apache.spark.scheduler.SparkListenerTaskStart;
 
 /**
  * Makes the profiler's own listener thread take its events in batches. With many tiny tasks, waking
  * it for each event costs more than all its work.
  */
-final class Batching extends SparkListener {
+final class Batching {
   private static final long NAP_MILLIS = 25;
 
   /** A task that was launched this recently shows that no backlog is waiting. */
   private static final long CAUGHT_UP_MILLIS = 5;
 
-  @Override
-  public void onTaskStart(SparkListenerTaskStart event) {
-    if (System.currentTimeMillis() - event.taskInfo().launchTime() <= CAUGHT_UP_MILLIS) {
+  private Batching() {}
+
+  static void afterTaskLaunchedAt(long epochMillis) {
+    if (System.currentTimeMillis() - epochMillis <= CAUGHT_UP_MILLIS) {
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(NAP_MILLIS));
     }
   }

@@ -38,6 +38,7 @@ final class SchedulerEvents extends SparkListener {
   @Override
   public void onTaskStart(SparkListenerTaskStart event) {
     roster.taskStarted(event.taskInfo().executorId());
+    Batching.afterTaskLaunchedAt(event.taskInfo().launchTime());
   }
 
   @Override

@@ -142,11 +142,13 @@ final class TaskSampler {
 
   /** A slice with Python waits for its worker's report, and a kill may cost one window at most. */
   private long longestSlice() {
-    boolean hasPython = tracker.tasks().stream().anyMatch(task -> !task.links.isEmpty());
-    long halfWindow = TimeUnit.MILLISECONDS.toNanos(settings.windowMillis) / 2;
-    return hasPython
-        ? Math.min(LONGEST_SLICE, Math.max(BETWEEN_REPORTS, halfWindow))
-        : LONGEST_SLICE;
+    for (TrackedTask task : tracker.tasks()) {
+      if (!task.links.isEmpty()) {
+        long halfWindow = TimeUnit.MILLISECONDS.toNanos(settings.windowMillis) / 2;
+        return Math.min(LONGEST_SLICE, Math.max(BETWEEN_REPORTS, halfWindow));
+      }
+    }
+    return LONGEST_SLICE;
   }
 
   /** Closes the slices of ended tasks and, at a cut, those of running ones. */

@@ -91,7 +91,7 @@ final class Ticker implements TaskProbe {
       }
       pausedNanos += walker.pauseNanos();
       long cost = StackWalker.ownCpuNanos() - cpuBefore + walker.pauseNanos();
-      pace.record((long) (cost * running / payers), running, walker.metCollection());
+      pace.record((long) (cost * running / payers), running);
     }
   }
 

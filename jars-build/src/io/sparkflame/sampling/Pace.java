@@ -1,18 +1,30 @@
 package io.sparkflame.sampling;
 
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 
-/** Chooses the time between ticks so that their cost stays within a share of the time observed. */
+/**
+ * Chooses the time between ticks so that their cost stays within a share of the time observed. On
+ * busy cores a few slow ticks are most of that cost. One of them must not silence the sampler, so
+ * its excess is a debt, which later ticks pay off at half their rate.
+ */
 public final class Pace {
   private static final double SMOOTHING = 0.2;
+  private static final double OUTLIER_FACTOR = 6;
 
-  /** One tick that met a garbage collection must not silence the sampler. */
-  private static final double OUTLIER_FACTOR = 2;
+  /** These load classes, and a short job would spend all its samples on that debt. */
+  private static final int STARTING_TICKS = 3;
+
+  /** The largest debt is this long's budget; a larger one means that the whole JVM was frozen. */
+  private static final long DEBT_LIMIT_NANOS = TimeUnit.SECONDS.toNanos(30);
 
   private final long shortestNanos;
   private final double share;
 
   private double costPerThread;
+  private double debt;
+  private double instalment;
+  private long ticks;
 
   public Pace(long shortestNanos, double share) {
     this.shortestNanos = shortestNanos;
@@ -22,18 +34,18 @@ public final class Pace {
 
   /** Notes what a tick cost, and among how many working threads that cost is spread. */
   public void record(long costNanos, int threads) {
-    record(costNanos, threads, true);
-  }
-
-  /** Where no collection explains a slow tick, the job has paid for it, and it counts for more. */
-  public void record(long costNanos, int threads, boolean mayHaveMetCollection) {
-    double most = costPerThread * (mayHaveMetCollection ? OUTLIER_FACTOR : 3 * OUTLIER_FACTOR);
-    double cost = Math.min((double) costNanos / threads, most);
-    costPerThread = Math.max(1000, costPerThread + SMOOTHING * (cost - costPerThread));
+    double cost = (double) costNanos / threads;
+    double usual = Math.min(cost, costPerThread * OUTLIER_FACTOR);
+    costPerThread = Math.max(1000, costPerThread + SMOOTHING * (usual - costPerThread));
+    if (++ticks > STARTING_TICKS) {
+      debt = Math.min(debt + cost - usual, DEBT_LIMIT_NANOS * share);
+    }
+    instalment = Math.min(debt, Math.max(costPerThread, shortestNanos * share));
+    debt -= instalment;
   }
 
   public long intervalNanos() {
-    return Math.max(shortestNanos, (long) (costPerThread / share));
+    return Math.max(shortestNanos, (long) ((costPerThread + instalment) / share));
   }
 
   /** Jittered, so that ticks do not fall in step with the job. */

@@ -44,17 +44,17 @@ public final class StackWalker {
   private long pauseNanos;
   private long quickest = 1_000_000;
   private long stacksCut;
-  private boolean metCollection;
 
   /** A sample for each thread, null for one that has ended or runs no Java code. */
   public Sample[] walk(long[] threadIds) {
-    long collectionsBefore = collections();
+    long collectingBefore = collectingNanos();
     long[] clocksBefore = cpuNanos(threadIds);
     long before = System.nanoTime();
     ThreadInfo[] infos = THREADS.getThreadInfo(threadIds, MAX_DEPTH + 1);
     long took = System.nanoTime() - before;
     long[] clocks = cpuNanos(threadIds);
-    metCollection = collections() != collectionsBefore;
+    // The threads would have stood still for a collection anyway.
+    long stopped = took - (collectingNanos() - collectingBefore);
     long lost = 0;
     Sample[] samples = new Sample[infos.length];
     for (int index = 0; index < infos.length; index++) {
@@ -65,14 +65,13 @@ public final class StackWalker {
         samples[index].time = before;
         samples[index].clock = clocks[index];
         if (samples[index].isRunning()) {
-          lost += Math.max(0, took - (clocks[index] - clocksBefore[index]));
+          lost += Math.max(0, stopped - (clocks[index] - clocksBefore[index]));
         }
       }
     }
     // On a busy machine, most of a slow call is spent waiting for a core while the job runs on.
     quickest = Math.min(took, quickest + quickest / 8);
-    // The threads would have stood still for a collection anyway.
-    pauseNanos = metCollection ? quickest : Math.max(lost, quickest);
+    pauseNanos = Math.max(lost, quickest);
     return samples;
   }
 
@@ -81,16 +80,12 @@ public final class StackWalker {
     return pauseNanos;
   }
 
-  public boolean metCollection() {
-    return metCollection;
-  }
-
-  private long collections() {
-    long count = 0;
+  private long collectingNanos() {
+    long millis = 0;
     for (GarbageCollectorMXBean collector : collectors) {
-      count += collector.getCollectionCount();
+      millis += collector.getCollectionTime();
     }
-    return count;
+    return millis * 1_000_000;
   }
 
   public long takeStacksCut() {
