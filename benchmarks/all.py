@@ -1,4 +1,4 @@
-"""Runs every benchmark, one after the other."""
+"""Runs the benchmarks that are named, or else all, one after the other."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from pathlib import Path
 
 NAMES = (
     "overhead",
+    "whole_job",
     "scale",
     "samplers",
     "python_accuracy",
@@ -18,6 +19,6 @@ NAMES = (
 )
 
 if __name__ == "__main__":
-    for name in NAMES:
+    for name in sys.argv[1:] or NAMES:
         print(f"## {name}\n", flush=True)
         subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)

@@ -1,9 +1,11 @@
-"""What the benchmarks share: running a Spark job, and printing a table."""
+"""What the benchmarks share: running a Spark job, building Java, and stating results."""
 
 from __future__ import annotations
 
 import json
+import math
 import os
+import statistics
 import subprocess
 import sys
 import zipfile
@@ -11,8 +13,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from sparkflame.jar import find_java, jar_path
 from sparkflame.spark import async_profiler
-from sparkflame.spark.installation import private_cluster_environment
+from sparkflame.spark.installation import private_cluster_environment, pyspark_home
 
 JOBS = Path(__file__).resolve().parent / "jobs"
 
@@ -50,8 +53,35 @@ def async_profiler_converter() -> list[str]:
 
 def async_profiler_library(home: Path) -> str:
     platform = "linux-arm64" if os.uname().machine == "aarch64" else "linux-x64"
-    with zipfile.ZipFile(async_profiler.fetch() or "") as jar:
-        return jar.extract(f"{platform}/libasyncProfiler.so", home)
+    library = f"{platform}/libasyncProfiler.so"
+    # Writing it again would crash a JVM that has it loaded.
+    if not (home / library).exists():
+        with zipfile.ZipFile(async_profiler.fetch() or "") as jar:
+            jar.extract(library, home)
+    return str(home / library)
+
+
+def class_path(classes: Path) -> str:
+    return os.pathsep.join(map(str, [classes, jar_path(), pyspark_home() / "jars" / "*"]))
+
+
+def compile_java(classes: Path, *packages: str) -> None:
+    root = JOBS.with_name("java")
+    sources = [path for package in packages for path in (root / package).rglob("*.java")]
+    javac = [Path(find_java()).with_name("javac"), "-proc:none", "-cp", class_path(classes)]
+    subprocess.run([*javac, "-d", classes, *sources], check=True)
+
+
+def margin(values: Sequence[float]) -> float:
+    """Half of the mean's 95% interval. The series for Student's t holds from five values up."""
+    freedom = len(values) - 1
+    t = 1.96 + 2.372 / freedom + 2.823 / freedom**2 + 2.556 / freedom**3
+    return t * statistics.stdev(values) / math.sqrt(len(values))
+
+
+def change(log_ratios: Sequence[float]) -> str:
+    ratio = math.exp(statistics.mean(log_ratios))
+    return f"{ratio - 1:+.1%} ± {100 * ratio * margin(log_ratios):.1f}"
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

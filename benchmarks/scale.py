@@ -6,7 +6,6 @@ The stacks are those of a profile folder that is named, or else of a fresh run o
 from __future__ import annotations
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -14,14 +13,12 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from harness import print_table
+from harness import class_path, compile_java, print_table
 
 import sparkflame
-from sparkflame.jar import find_java, jar_path
+from sparkflame.jar import find_java
 from sparkflame.spark.demo import run_demo
-from sparkflame.spark.installation import pyspark_home
 
-SOURCES = Path(__file__).resolve().parent / "java"
 CLUSTERS = {1000: 360, 10_000: 18}
 """The number of windows for each number of executors."""
 LONG_RUNS = {"a million tasks": (2100, 480), "a week of streaming": (60_480, 32)}
@@ -32,10 +29,6 @@ def run(home: Path, main: str, *arguments: object) -> dict[str, Any]:
     command = [find_java(), "-Xmx1g", "-cp", class_path(home), main, *map(str, arguments)]
     done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True)
     return dict(json.loads(done.stdout.splitlines()[-1]))
-
-
-def class_path(home: Path) -> str:
-    return os.pathsep.join(map(str, [home, jar_path(), pyspark_home() / "jars" / "*"]))
 
 
 def cluster(home: Path, executors: int, windows: int) -> list[str]:
@@ -51,6 +44,7 @@ def cluster(home: Path, executors: int, windows: int) -> list[str]:
         f"{result['heap'] / 2**20:.0f} MB",
         f"{result['bytes'] / executors / seconds / 1000:.2f} KB/s",
         f"{result['messages'] / executors / windows:.2f}",
+        f"{result['finish']:.1f} s",
         f"{kept:.2%}",
         f"{profile.coverage.counters['truncated_us'] / 1000 / profile.total:.1%}",
     ]
@@ -70,11 +64,10 @@ def main() -> None:
         real = sparkflame.load(sys.argv[1:] or run_demo(home / "demo"))
         real.save(home / "stacks.folded")
         print(f"{len(real.stack_totals()):,} distinct stacks\n")
-        javac = [Path(find_java()).with_name("javac"), "-proc:none", "-cp", class_path(home)]
-        subprocess.run([*javac, "-d", home, *SOURCES.glob("*/**/*.java")], check=True)
+        compile_java(home, "scale", "io")
         headings = ["executors", "simulated", "of a driver core", "live heap", "network, each"]
         rows = [cluster(home, *size) for size in CLUSTERS.items()]
-        print_table([*headings, "reports a window", "time kept", "truncated"], rows)
+        print_table([*headings, "reports a window", "last write", "time kept", "truncated"], rows)
         headings = ["run", "live heap in MB, after each seventh", "segments", "time kept"]
         print_table(headings, [long_run(home, name) for name in LONG_RUNS])
 

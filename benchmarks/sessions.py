@@ -1,4 +1,4 @@
-"""Spark sessions that take turns on this machine, and their costs as seen from outside."""
+"""A Spark session that runs workloads on command, and its costs as seen from outside."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ import os
 import re
 import signal
 import subprocess
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,64 +16,55 @@ from harness import JOBS
 from sparkflame.jar import find_java
 from sparkflame.spark.installation import private_cluster_environment
 
+EXECUTOR, DRIVER = "ExecutorBackend", "deploy.SparkSubmit"
+
 _OWN_THREAD = re.compile(
     r'^"(?:.*sparkflame|dispatcher-.*PluginEndpoint).*" .*? cpu=([\d.]+)ms', re.M
 )
 _PAUSE = re.compile(r'Safepoint "ThreadDump".*Total: (\d+) ns')
 
 
-class Session:
-    """Between its turns, all its processes are stopped, so that it takes nothing from another's."""
+@contextmanager
+def running(home: Path, conf: Mapping[str, object], threads: int = 2) -> Iterator[Session]:
+    """One executor. Sessions whose homes share a parent share the table that they scan."""
+    home.mkdir()
+    os.mkfifo(home / "commands")
+    environment = private_cluster_environment(home)
+    settings = {
+        "spark.ui.enabled": "false",
+        "spark.sql.shuffle.partitions": 2 * threads,
+        "spark.sql.files.minPartitionNum": threads,
+        "spark.executor.memory": "2g",
+        "spark.executor.defaultJavaOptions": f"-Xlog:safepoint:file={home}/safepoints:time",
+        **conf,
+    }
+    command = [f"{environment['SPARK_HOME']}/bin/spark-submit"]
+    command += ["--master", f"local-cluster[1,{threads},2048]"]
+    command += [f"--conf={key}={value}" for key, value in settings.items()]
+    command += map(str, [JOBS / "on_command.py", home / "commands", home.parent / "table"])
+    with (home / "log").open("w") as log:
+        process = subprocess.Popen(
+            command,
+            cwd=home,
+            env=environment,
+            text=True,
+            start_new_session=True,
+            stdout=subprocess.PIPE,
+            stderr=log,
+        )
+    try:
+        yield Session(home, process)
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
 
-    def __init__(
-        self, home: Path, data: Path, conf: Mapping[str, object], threads: int = 2
-    ) -> None:
+
+class Session:
+    def __init__(self, home: Path, process: subprocess.Popen[str]) -> None:
         self.home = home
-        home.mkdir(parents=True)
-        os.mkfifo(home / "commands")
-        environment = private_cluster_environment(home)
-        settings = {
-            "spark.ui.enabled": "false",
-            "spark.sql.shuffle.partitions": 2 * threads,
-            "spark.sql.files.minPartitionNum": threads,
-            "spark.executor.memory": "2g",
-            "spark.network.timeout": "1h",
-            "spark.worker.timeout": 3600,
-            "spark.executor.defaultJavaOptions": f"-Xlog:safepoint:file={home}/safepoints",
-            **conf,
-        }
-        command = [f"{environment['SPARK_HOME']}/bin/spark-submit"]
-        command += ["--master", f"local-cluster[1,{threads},2048]"]
-        command += [f"--conf={key}={value}" for key, value in settings.items()]
-        command += [str(JOBS / "on_command.py"), str(home / "commands"), str(data)]
-        with (home / "log").open("w") as log:
-            self._process = subprocess.Popen(
-                command,
-                cwd=home,
-                env=environment,
-                text=True,
-                start_new_session=True,
-                stdout=subprocess.PIPE,
-                stderr=log,
-            )
+        self._process = process
         self.start_up = self._answer()
         self._commands = (home / "commands").open("w")
-        self._signal(signal.SIGSTOP)
-
-    def _processes(self) -> dict[int, str]:
-        listing = subprocess.check_output(
-            ["ps", "-ww", "-s", str(self._process.pid), "-o", "pid=,args="]
-        )
-        pairs = (line.split(None, 1) for line in listing.decode().splitlines())
-        return {int(pid): command for pid, command in pairs}
-
-    def pids(self, part: str) -> list[int]:
-        return [pid for pid, command in self._processes().items() if part in command]
-
-    def _signal(self, number: int) -> None:
-        for pid in self._processes():
-            with suppress(ProcessLookupError):
-                os.kill(pid, number)
 
     def _answer(self) -> float:
         for line in self._process.stdout or ():
@@ -82,51 +72,43 @@ class Session:
                 return float(json.loads(line)["seconds"])
         raise SystemExit((self.home / "log").read_text()[-3000:])
 
-    @contextmanager
-    def awake(self) -> Iterator[None]:
-        self._signal(signal.SIGCONT)
-        # Timers that fell due meanwhile fire now.
-        time.sleep(0.5)
-        yield
-        self._signal(signal.SIGSTOP)
-
-    def run(self, workload: str) -> float:
-        print(workload, file=self._commands, flush=True)
+    def run(self, command: str) -> float:
+        print(command, file=self._commands, flush=True)
         return self._answer()
 
-    def _jcmd(self, main_class: str, command: str) -> str:
-        jcmd = Path(find_java()).with_name("jcmd")
-        return subprocess.check_output([jcmd, str(self.pids(main_class)[0]), command], text=True)
+    def pids(self, part: str) -> list[int]:
+        command = ["pgrep", "-s", str(self._process.pid), "-f", part]
+        return list(map(int, subprocess.run(command, capture_output=True).stdout.split()))
 
-    def costs(self) -> dict[str, float]:
-        """Seconds so far, from thread dumps, the safepoint log and the kernel's clocks."""
-        found = {
-            side: sum(map(float, _OWN_THREAD.findall(self._jcmd(main, "Thread.print")))) / 1000
-            for side, main in (("executor", "ExecutorBackend"), ("driver", "deploy.SparkSubmit"))
-        }
-        pauses = _PAUSE.findall((self.home / "safepoints").read_text())
-        found["pauses"] = sum(map(int, pauses)) / 1e9
-        # The watcher is the first thread that a worker starts.
-        found["python"] = 0
+    def jcmd(self, main_class: str, *command: str) -> str:
+        jcmd = Path(find_java()).with_name("jcmd")
+        return subprocess.check_output([jcmd, str(self.pids(main_class)[0]), *command], text=True)
+
+    def pauses(self) -> list[float]:
+        """The executor's safepoints for sampling so far, in seconds."""
+        return [int(each) / 1e9 for each in _PAUSE.findall((self.home / "safepoints").read_text())]
+
+    def thread_seconds(self, main_class: str) -> float:
+        dump = self.jcmd(main_class, "Thread.print")
+        return sum(map(float, _OWN_THREAD.findall(dump))) / 1000
+
+    def watcher_seconds(self) -> dict[int, float]:
+        """By living worker. The watcher is the first thread that a worker starts."""
+        found = {}
         for pid in self.pids("pyspark.daemon"):
             with suppress(OSError, IndexError):
-                threads = sorted(
-                    Path(f"/proc/{pid}/task").iterdir(), key=lambda path: int(path.name)
-                )
-                found["python"] += int((threads[1] / "schedstat").read_text().split()[0]) / 1e9
+                threads = sorted(Path(f"/proc/{pid}/task").iterdir(), key=lambda it: int(it.name))
+                found[pid] = int((threads[1] / "schedstat").read_text().split()[0]) / 1e9
         return found
 
+    def signal_seconds(self) -> float:
+        return sum(float(path.read_text()) for path in (self.home / "signals").iterdir())
+
     def live_heap(self) -> int:
-        return int(self._jcmd("ExecutorBackend", "GC.class_histogram").split()[-1])
+        return int(self.jcmd(EXECUTOR, "GC.class_histogram").split()[-1])
 
     def stop(self) -> float:
-        self._signal(signal.SIGCONT)
-        time.sleep(0.5)
         self._commands.close()
         seconds = self._answer()
         self._process.wait()
         return seconds
-
-    def kill(self) -> None:
-        if self._process.poll() is None:
-            self._signal(signal.SIGKILL)

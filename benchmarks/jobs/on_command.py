@@ -1,4 +1,4 @@
-"""Runs the workload that each line of a pipe names, and prints how long it took."""
+"""Runs the function that each line of a pipe names, and prints its result or how long it took."""
 
 from __future__ import annotations
 
@@ -9,19 +9,24 @@ import time
 
 import pandas as pd
 from pyspark.sql import SparkSession, functions
+from worker_switch import WorkerSwitch
+
+COMMANDS, TABLE = sys.argv[1:]
+workers = WorkerSwitch(os.path.abspath("signals"))
 
 
-def answer(started: float) -> None:
-    print(json.dumps({"seconds": time.monotonic() - started}), flush=True)
+def answer(seconds: float) -> None:
+    print(json.dumps({"seconds": seconds}), flush=True)
+
+
+def write_table() -> None:
+    rows = spark.range(16_000_000, numPartitions=16)
+    columns = rows.selectExpr("id % 997 k", "hash(id) v", "string(id % 90001) s")
+    columns.write.parquet(TABLE, mode="ignore")
 
 
 def scan() -> None:
-    if not os.path.exists(sys.argv[2]):
-        rows = spark.range(16_000_000, numPartitions=16)
-        rows.selectExpr("id % 997 k", "hash(id) v", "string(id % 90001) s").write.parquet(
-            sys.argv[2]
-        )
-    table = spark.read.parquet(*[sys.argv[2]] * 3)
+    table = spark.read.parquet(*[TABLE] * 3)
     table.groupBy("k").agg(functions.sum("v"), functions.max(functions.length("s"))).collect()
 
 
@@ -46,36 +51,55 @@ def smoothed(values: pd.Series) -> pd.Series:
 
 
 def udf() -> None:
-    function = functions.udf(many_calls, "long")
+    function = functions.udf(workers.carried_by(many_calls), "long")
     spark.range(200_000, numPartitions=2).agg(functions.max(function("id"))).collect()
 
 
 def pandas_udf() -> None:
-    function = functions.pandas_udf(smoothed, "double")
+    function = functions.pandas_udf(workers.carried_by(smoothed), "double")
     values = spark.range(8_000_000, numPartitions=2).selectExpr("double(hash(id)) v")
     values.agg(functions.max(function("v"))).collect()
 
 
-def tiny_tasks(count: int = 10_000) -> None:
-    spark.range(count, numPartitions=count)._jdf.javaRDD().count()
+def tiny_tasks(count: str = "10000") -> None:
+    spark.range(int(count), numPartitions=int(count))._jdf.javaRDD().count()
 
 
-def warm_up() -> None:
-    for workload in (scan, join, udf, pandas_udf, scan, join):
-        workload()
-    tiny_tasks(3000)
+def python_tasks() -> None:
+    spark.sparkContext.parallelize(range(2), 2).count()
+
+
+def turn(state: str) -> None:
+    workers.is_on = state == "on"
+    spark._jvm.overhead.Switch.turn(spark._jsc.sc(), workers.is_on)
+
+
+def udf_profiler(kind: str = "") -> None:
+    key = "spark.sql.pyspark.udf.profiler"
+    if kind:
+        spark.conf.set(key, kind)
+    else:
+        spark.conf.unset(key)
+
+
+def hook_seconds() -> float:
+    rows = spark.range(1, numPartitions=1)
+    return int(rows.selectExpr("java_method('overhead.Switch', 'hookNanos')").first()[0]) / 1e9
 
 
 started = time.monotonic()
 spark = SparkSession.builder.getOrCreate()
 spark.sparkContext.setLogLevel("WARN")
-spark.range(2, numPartitions=2)._jdf.javaRDD().count()
-answer(started)
-with open(sys.argv[1]) as commands:
-    for name in commands:
+python_tasks()
+answer(time.monotonic() - started)
+with open(COMMANDS) as commands:
+    for line in commands:
+        name, *arguments = line.split()
         started = time.monotonic()
-        globals()[name.strip()]()
-        answer(started)
+        result = globals()[name](*arguments)
+        answer(time.monotonic() - started if result is None else result)
+# A job ends right after its last task, which the profiler has not yet heard of.
+python_tasks()
 started = time.monotonic()
 spark.stop()
-answer(started)
+answer(time.monotonic() - started)

@@ -1,0 +1,117 @@
+package overhead;
+
+import io.sparkflame.SparkFlamePlugin;
+import io.sparkflame.spark.Reflect;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.LongAdder;
+import org.apache.spark.SparkContext;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.plugin.DriverPlugin;
+import org.apache.spark.api.plugin.ExecutorPlugin;
+import org.apache.spark.api.plugin.PluginContext;
+import org.apache.spark.api.plugin.SparkPlugin;
+import org.apache.spark.scheduler.SparkListenerInterface;
+
+/**
+ * The real plugin, which a job can turn off and on. While it is off, no hook or listener of its is
+ * called and its sampling threads are blocked. What falls due meanwhile is done once it is on.
+ */
+public final class Switch implements SparkPlugin {
+  private static final String OFF = "overhead.off";
+  private static final LongAdder HOOK_NANOS = new LongAdder();
+  private static final List<SparkListenerInterface> REMOVED = new ArrayList<>();
+
+  private static DriverPlugin driver;
+  private static Hold driverSampler;
+
+  private final SparkPlugin real = new SparkFlamePlugin();
+
+  /** Called on the driver, between jobs. */
+  public static void turn(SparkContext context, boolean on)
+      throws ReflectiveOperationException, TimeoutException {
+    if (driverSampler == null) {
+      driverSampler =
+          new Hold(Reflect.field(Reflect.field(driver, "application"), "driverThreads"));
+    }
+    context.listenerBus().waitUntilEmpty();
+    context.setLocalProperty(OFF, on ? null : "true");
+    driverSampler.set(!on);
+    if (on) {
+      REMOVED.forEach(listener -> context.listenerBus().addToQueue(listener, "sparkflame"));
+      REMOVED.clear();
+      return;
+    }
+    for (SparkListenerInterface listener : context.listenerBus().listeners()) {
+      if (listener.getClass().getName().startsWith("io.sparkflame.")) {
+        context.removeSparkListener(listener);
+        REMOVED.add(listener);
+      }
+    }
+  }
+
+  /** Called on the executor. */
+  public static long hookNanos() {
+    return HOOK_NANOS.sum();
+  }
+
+  @Override
+  public DriverPlugin driverPlugin() {
+    driver = real.driverPlugin();
+    return driver;
+  }
+
+  @Override
+  public ExecutorPlugin executorPlugin() {
+    return new OnExecutor(real.executorPlugin());
+  }
+
+  private static final class OnExecutor implements ExecutorPlugin {
+    private final ExecutorPlugin real;
+
+    private Hold sampler;
+    private volatile boolean isOff;
+
+    OnExecutor(ExecutorPlugin real) {
+      this.real = real;
+    }
+
+    @Override
+    public void init(PluginContext context, Map<String, String> settings) {
+      real.init(context, settings);
+      try {
+        sampler = new Hold(Reflect.field(real, "sampler"));
+      } catch (ReflectiveOperationException renamed) {
+        throw new IllegalStateException(renamed);
+      }
+    }
+
+    @Override
+    public void onTaskStart() {
+      isOff = TaskContext.get().getLocalProperty(OFF) != null;
+      sampler.set(isOff);
+      timed(real::onTaskStart);
+    }
+
+    @Override
+    public void onTaskSucceeded() {
+      timed(real::onTaskSucceeded);
+    }
+
+    private void timed(Runnable hook) {
+      if (!isOff) {
+        long before = System.nanoTime();
+        hook.run();
+        HOOK_NANOS.add(System.nanoTime() - before);
+      }
+    }
+
+    @Override
+    public void shutdown() {
+      sampler.set(false);
+      real.shutdown();
+    }
+  }
+}
