@@ -26,10 +26,17 @@ def test_rare_slow_ticks_are_paid_for(jvm):
 
 
 def test_a_frozen_jvm_neither_silences_the_sampler_nor_slows_it_for_good(jvm):
-    found = intervals(jvm, [MS] * 50 + [60_000 * MS] + [MS] * 200)
-    usual = found[49]
+    found = intervals(jvm, [MS] * 100 + [60_000 * MS] + [MS] * 200)
+    usual = found[99]
     assert max(found) <= 4.1 * usual
     assert found[-1] == pytest.approx(usual, rel=0.01)
+
+
+def test_a_short_job_gets_samples_on_credit_which_runs_out(jvm):
+    found = intervals(jvm, [10 * MS] * 100)
+    assert sum(found[:25]) < 10_000 * MS
+    overdrawn = 100 * 10 * MS - SHARE * sum(found)
+    assert 0 < overdrawn < 300 * MS
 
 
 def test_cheap_ticks_keep_the_shortest_interval(jvm):

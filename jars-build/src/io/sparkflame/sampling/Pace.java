@@ -12,8 +12,14 @@ public final class Pace {
   private static final double SMOOTHING = 0.2;
   private static final double OUTLIER_FACTOR = 6;
 
-  /** These load classes, and a short job would spend all its samples on that debt. */
-  private static final int STARTING_TICKS = 3;
+  /**
+   * Ticks are dearest while the JVM warms up, and a short job would get next to no samples. So a
+   * credit pays for what the first ticks cost beyond the usual.
+   */
+  private static final int STARTING_TICKS = 60;
+
+  private static final long USUAL_COST_NANOS = 1_500_000;
+  private static final long CREDIT_NANOS = 250_000_000;
 
   /** The largest debt is this long's budget; a larger one means that the whole JVM was frozen. */
   private static final long DEBT_LIMIT_NANOS = TimeUnit.SECONDS.toNanos(30);
@@ -22,6 +28,7 @@ public final class Pace {
   private final double share;
 
   private double costPerThread;
+  private double credit = CREDIT_NANOS;
   private double debt;
   private double instalment;
   private long ticks;
@@ -35,11 +42,14 @@ public final class Pace {
   /** Notes what a tick cost, and among how many working threads that cost is spread. */
   public void record(long costNanos, int threads) {
     double cost = (double) costNanos / threads;
-    double usual = Math.min(cost, costPerThread * OUTLIER_FACTOR);
-    costPerThread = Math.max(1000, costPerThread + SMOOTHING * (usual - costPerThread));
-    if (++ticks > STARTING_TICKS) {
-      debt = Math.min(debt + cost - usual, DEBT_LIMIT_NANOS * share);
+    if (++ticks <= STARTING_TICKS) {
+      double forgiven = Math.min(credit, Math.max(0, cost - USUAL_COST_NANOS));
+      credit -= forgiven;
+      cost -= forgiven;
     }
+    double smooth = Math.min(cost, costPerThread * OUTLIER_FACTOR);
+    costPerThread = Math.max(1000, costPerThread + SMOOTHING * (smooth - costPerThread));
+    debt = Math.min(debt + cost - smooth, DEBT_LIMIT_NANOS * share);
     instalment = Math.min(debt, Math.max(costPerThread, shortestNanos * share));
     debt -= instalment;
   }
