@@ -64,5 +64,7 @@ def load_inputs(
     builder.coverage.notes.sort()
     skipped = [note for note in builder.coverage.notes if note.startswith(SKIPPED)]
     if skipped and not builder.metrics_of_inputs:
+        if all(file.path.endswith("/manifest.json") for file in inputs.files):
+            raise SparkflameError("found no profile: its job has not stored its first window yet")
         raise SparkflameError(f"found no profile: {skipped[0][len(SKIPPED) :]}")
     return builder.finish(metric)

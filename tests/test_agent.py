@@ -67,7 +67,19 @@ def test_many_jvms_under_one_folder_are_one_profile(busy, tmp_path):
     inside = profile.filter(container=container["CONTAINER_ID"])
     assert list(inside.group("attempt")) == ["appattempt_1700000000000_0042_000002"]
     assert list(inside.group("application")) == ["application_1700000000000_0042"]
-    assert "plain.Busy.spin" in cli("top", tmp_path, "--role", "jvm").stdout
+    top = cli("top", tmp_path, "--role", "jvm").stdout
+    assert "plain.Busy.spin" in top
+    assert f"cost {profile.coverage.counters['cost_us'] / 1e6:.2f} s" in top
+
+
+def test_the_main_thread_keeps_its_name_after_it_returns(tmp_path):
+    (tmp_path / "Brief.java").write_text("class Brief { public static void main(String[] a) {} }")
+    agent = f"-javaagent:{jar_path()}=output={tmp_path}/out,sampler=async"
+    command = [JAVA, agent, "-cp", async_profiler.fetch(), tmp_path / "Brief.java"]
+    subprocess.run(command, check=True, capture_output=True)
+    assert manifest_in(tmp_path / "out")["samplers"] == ["async"]
+    compiling = sparkflame.load(tmp_path / "out").filter(focus="javac.launcher")
+    assert list(compiling.group("thread")) == ["main"]
 
 
 def test_a_daemon_keeps_only_its_history(busy, tmp_path):

@@ -100,6 +100,17 @@ def stage_record(slowest, median, **more):
     return {"kind": "stages", "entries": [entry | times]}
 
 
+def test_workers_that_start_once_are_no_finding_and_the_share_is_explained(tmp_path):
+    task = {"task": 7, "executor": "1", "wall_us": SECOND}
+    importing = "f (job.py:1);_load (<frozen importlib._bootstrap>:9)"
+    samples = [sample(each, 4000, count=200, stage=1, task=7) for each in (importing, "a.B.c")]
+    write_segment(tmp_path, samples, [stage_record(task, task)])
+    result = explained(tmp_path)
+    assert result["findings"] == []
+    assert "The profile is short" in result["notes"][1]
+    assert "Starting Python workers takes 50%" in result["notes"][2]
+
+
 def test_a_first_task_that_only_warms_up_is_no_straggler(tmp_path):
     slow = {"task": 7, "executor": "1", "wall_us": 9 * SECOND}
     record = stage_record(slow, {"task": 8, "executor": "1", "wall_us": SECOND})

@@ -135,6 +135,7 @@ def test_stages_are_stored_with_sparks_own_metrics(blocks):
         assert stage["total"].get("wall_us", 0) == 1000 * task_millis(blocks.events, {stage["id"]})
     queries = blocks.profile.workload.queries.values()
     assert any("ailments.py" in query["description"] for query in queries)
+    assert not any("reflect" in query["site"] for query in queries)
 
 
 def test_categories_add_up_for_the_application_and_for_each_stage(blocks):

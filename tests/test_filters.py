@@ -47,6 +47,30 @@ def test_both_verbs_select_the_same(folder, options, total):
     assert json.loads(cli("top", folder, "--json", *options.split()).stdout)["total"] == total
 
 
+@pytest.mark.parametrize(("ahead", "total"), [(1, 7), (2, 7), (3, 0)])
+def test_the_last_window_is_the_last_that_tasks_have_reported(tmp_path, ahead, total):
+    driver = [sample("plan", 1, window=window, role="driver") for window in range(ahead + 2)]
+    write_segment(tmp_path, [sample("old", 5), sample("new", 7, window=1), *driver])
+    assert sparkflame.load(tmp_path).filter(last=1).total == total
+    assert sparkflame.load(tmp_path).filter(last=1, role="driver").total == 1
+
+
+@pytest.mark.parametrize(("jvm_samples", "is_rough"), [(2, True), (60, False)])
+def test_a_few_heavy_samples_are_not_hidden_by_many_light_ones(tmp_path, jvm_samples, is_rough):
+    samples = [sample("a.B.write", 9000, count=jvm_samples), sample("f (a.py:1)", 9, count=300)]
+    write_segment(tmp_path, samples, coverage={"samplers": {"1": "jmx"}})
+    result = cli("explain", tmp_path)
+    assert ("as rough as those of 2;" in result.stderr) == is_rough
+    assert ("Too few samples" in result.stdout) == is_rough
+
+
+def test_several_applications_are_counted_in_the_headline(tmp_path):
+    for name in "ab":
+        write_segment(tmp_path / name, [sample("run", 1, application=name)])
+    assert "(2 applications read)" in cli("top", tmp_path).stdout
+    assert "applications" not in cli("top", tmp_path / "a").stdout
+
+
 def test_top_counts_a_recursive_function_once(folder):
     top = sparkflame.load(folder).top().set_index("function")
     assert list(top.index) == ["scan", "fetch", "sort", "run"]

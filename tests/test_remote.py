@@ -11,11 +11,12 @@ import time
 import pandas as pd
 import pytest
 import s3fs
-from support import require
+from support import ROOT, require
 from support.cluster import CLUSTER, cluster_environment, free_port
 from support.profiles import cli, sample, write_segment
 
 import sparkflame
+from sparkflame.spark.installation import pyspark_home
 
 
 @pytest.fixture
@@ -88,6 +89,7 @@ def test_a_cluster_gives_the_same_result_as_this_machine(tmp_path, hdfs, sql_run
         text = f"main;step{number % 7};A$$Lambda${number}/1.run {number + 0.5}\nbad line\n" * 2
         (inputs / f"{number}{',' * (number == 3)}.gz").write_bytes(gzip.compress(text.encode()))
     (inputs / "README").write_text("Not a profile")
+    (inputs / "only-cpu").write_text("java 1/1 1.0: 9 cpu-clock:\n\t1f main+0x1 (/bin/java)\n")
     hdfs.tell("put", sql_run.folder, "/for-the-cluster")
     arguments = [
         "merge",
@@ -108,7 +110,24 @@ def test_a_cluster_gives_the_same_result_as_this_machine(tmp_path, hdfs, sql_run
         line for line in remote.stderr.splitlines() if line.startswith("sparkflame: warning")
     ]
     assert warnings == local.stderr.splitlines()
+    assert "1 of 33 inputs have no wall" in local.stderr
     assert list(tmp_path.glob("spark-home/work/*/*/sparkflame-*.zip"))
+
+
+def test_a_spark_that_pip_did_not_install_is_found_by_its_home(tmp_path, hdfs, sql_run):
+    hdfs.tell("put", sql_run.folder, "/for-spark-home")
+    libraries = tmp_path / "libraries"
+    libraries.mkdir()
+    for each in pyspark_home().parent.iterdir():
+        if each.name not in ("pyspark", "py4j"):
+            (libraries / each.name).symlink_to(each)
+    command = [sys.executable, "-S", "-m", "sparkflame", "merge", f"{hdfs.url}/for-spark-home"]
+    environment = cluster_environment(tmp_path) | {"PYTHONPATH": f"{ROOT}:{libraries}"}
+    found = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert found.stdout == cli("merge", sql_run.folder).stdout
+    del environment["SPARK_HOME"]
+    lacking = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert (lacking.returncode, "found no Spark" in lacking.stderr) == (2, True)
 
 
 def test_load_with_spark_keeps_every_label(sql_run, tmp_path):

@@ -15,11 +15,19 @@ def test_a_compacted_segment_replaces_those_that_are_not_deleted_yet(tmp_path):
     for number in (1, 2, 3):
         write_segment(tmp_path, [sample("a", 10)], sequence=(number, number), final=number == 3)
     merged = write_segment(tmp_path, [sample("a", 20)], sequence=(1, 2), final=False)
-    write_segment(tmp_path, [sample("a", 5)], writer="driver-b")
+    write_segment(tmp_path, [sample("a", 5)], writer="jvm-b")
     assert sparkflame.load(tmp_path).total == 35
     assert sparkflame.load(tmp_path).coverage.gaps() == []
     merged.write_bytes(b"")
     assert sparkflame.load(tmp_path).total == 35
+
+
+def test_two_attempts_are_both_read_and_their_shared_numbers_are_named(tmp_path):
+    for writer in ("driver-a", "driver-b"):
+        write_segment(tmp_path, [sample("a", 10)], writer=writer)
+    result = cli("merge", tmp_path)
+    assert result.stdout == "a 20\n"
+    assert "holds 2 attempts" in result.stderr
 
 
 def test_a_cut_segment_is_named_and_skipped(tmp_path):
@@ -43,6 +51,11 @@ def test_unknown_records_and_half_written_files_are_passed_over(tmp_path):
     (tmp_path / "segments" / ".driver-a-2-2.jsonl.gz.tmp").write_bytes(b"half")
     result = cli("merge", tmp_path)
     assert (result.stdout, result.stderr) == ("a 10\n", "")
+
+
+def test_a_folder_with_no_window_yet_says_so(tmp_path):
+    (tmp_path / "manifest.json").write_text('{"format": 1, "finished": false}')
+    assert "not stored its first window" in cli("top", tmp_path, expect=2).stderr
 
 
 def test_an_unfinished_folder_says_so(tmp_path):

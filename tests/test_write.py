@@ -1,9 +1,11 @@
 """The output formats, checked by other tools where there are any."""
 
+import gzip
 import json
 import re
 import shutil
 import subprocess
+import sys
 from xml.etree import ElementTree
 
 import jsonschema
@@ -34,6 +36,22 @@ def folder(tmp_path):
 def written(folder, name):
     cli("merge", folder, "-o", folder.parent / name)
     return folder.parent / name
+
+
+@pytest.mark.parametrize("name", ["a.folded", "a.svg", "a.pb", "a.parquet"])
+def test_a_name_in_gz_is_compressed_once(folder, name):
+    plain = written(folder, name).read_bytes()
+    expected = gzip.decompress(plain) if name == "a.pb" else plain
+    assert gzip.decompress(written(folder, f"{name}.gz").read_bytes()) == expected
+
+
+def test_a_reader_that_leaves_early_is_no_regression_and_no_error(tmp_path):
+    path = tmp_path / "a.folded"
+    path.write_text("".join(f"root;frame{number} 1\n" for number in range(20_000)))
+    command = [sys.executable, "-m", "sparkflame", "diff", path, path, "--format", "folded"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 141)
 
 
 def test_go_tool_pprof_reads_the_totals_and_the_labels(folder):

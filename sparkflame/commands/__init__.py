@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import gc
+import os
+import sys
 import warnings
 from typing import Any
 
@@ -25,6 +27,10 @@ class _Sparkflame(click.Group):
             except SparkflameError as error:
                 say(f"error: {error}")
                 ctx.exit(2)
+            except BrokenPipeError:
+                # As if by SIGPIPE: click would exit with 1, which is diff's word for a regression.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                ctx.exit(141)
 
 
 @click.group(cls=_Sparkflame, context_settings={"help_option_names": ["-h", "--help"]})

@@ -59,15 +59,15 @@ def diff(
     """Print what grew and what shrank."""
     from sparkflame.analysis.diff import comparable, function_changes, regression
 
-    by_extension = next(
-        (name for end, name in _EXTENSIONS.items() if output.endswith(end)), "table"
-    )
+    plain = output.removesuffix(".gz")
+    by_extension = next((name for end, name in _EXTENSIONS.items() if plain.endswith(end)), "table")
+    form = "json" if as_json else format_name or by_extension
     check = check_output(output)
     sides = [read([name], check, **options) for name in (before, after)]
     old, new = comparable(*(side.by(*by) if by else side for side in sides))
     rows = function_changes(old, new)
-    with opened(output) as out:
-        _write(old, new, rows, "json" if as_json else format_name or by_extension, limit, out)
+    with opened(output, form) as out:
+        _write(old, new, rows, form, limit, out)
     if fail_over is not None and (grown := regression(rows, old.total, new.total, fail_over)):
         say(f"{grown}, which is over {fail_over * 100:g}%")
         sys.exit(1)

@@ -97,6 +97,7 @@ def read(
     **filters: Any,
 ) -> Profile:
     """Loads and filters the inputs, and warns of whatever the result lacks."""
+    from sparkflame.analysis.roughness import roughness
     from sparkflame.loading import load_inputs, read_options
     from sparkflame.readers.inputs import find_inputs
 
@@ -119,6 +120,8 @@ def read(
     profile.coverage.warn_of_gaps()
     if not profile.total:
         warn(_why_empty(whole, profile.metric))
+    elif rough := roughness(profile):
+        warn(rough)
     return profile
 
 

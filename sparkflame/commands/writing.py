@@ -17,10 +17,10 @@ def check_output(output: str) -> Callable[[Inputs], None]:
     return lambda inputs: None if output == "-" else inputs.check_output(output)
 
 
-def opened(output: str) -> AbstractContextManager[BinaryIO]:
-    from sparkflame import files
+def opened(output: str, format_name: str) -> AbstractContextManager[BinaryIO]:
+    from sparkflame.renderers import output_file
 
-    return nullcontext(sys.stdout.buffer) if output == "-" else files.replacing(output)
+    return nullcontext(sys.stdout.buffer) if output == "-" else output_file(output, format_name)
 
 
 def read_and_write(
@@ -36,5 +36,5 @@ def read_and_write(
     if options.get("spark") is not None and format_name in renderers.WITHOUT_LABELS:
         options["only_labels"] = by or []
     profile = read(inputs, check_output(output), **options)
-    with opened(output) as out:
+    with opened(output, format_name) as out:
         renderers.write(profile.by(*by) if by else profile, out, format_name)

@@ -12,6 +12,7 @@ from sparkflame.errors import SparkflameError
 from sparkflame.files import object_store
 from sparkflame.files.base import File, FileSystem
 from sparkflame.files.local import LocalFiles
+from sparkflame.pyspark_path import require_pyspark
 
 __all__ = ["File", "FileSystem", "file_system", "reading", "replacing"]
 
@@ -27,6 +28,7 @@ def file_system(path: str) -> FileSystem:
     scheme = scheme_of(path)
     if scheme in object_store.EXTRAS and (object_store.is_installed(scheme) or not _in_spark()):
         return object_store.ObjectStore(path)
+    require_pyspark()
     from sparkflame.files.hadoop import HadoopFiles
 
     return HadoopFiles()

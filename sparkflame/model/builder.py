@@ -57,9 +57,12 @@ class ProfileBuilder:
         self.coverage.add(profile.coverage)
         self.workload.add(profile.workload)
 
-    def absorb(self, other: ProfileBuilder) -> None:
+    def metrics_held(self) -> frozenset[str]:
+        return frozenset(self._metrics() if self._batches else ())
+
+    def absorb(self, other: ProfileBuilder, is_whole_input: bool = True) -> None:
         """Takes over one input's builder, or one that has absorbed some; it is used up."""
-        own = Counter([frozenset(other._metrics())] if other._batches else [])
+        own = Counter([other.metrics_held()] if is_whole_input and other._batches else [])
         self.metrics_of_inputs += other.metrics_of_inputs or own
         self.coverage.add(other.coverage)
         self.workload.add(other.workload)

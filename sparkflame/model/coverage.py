@@ -59,6 +59,8 @@ class Coverage:
         if self.counters["task_us"]:
             share = self.counters["cost_us"] / self.counters["task_us"]
             parts.append(f"cost {share:.1%} of task time")
+        elif self.counters["cost_us"]:
+            parts.append(f"cost {self.counters['cost_us'] / 1e6:.2f} s")
         return ", ".join(parts)
 
     def warn_of_gaps(self) -> None:

@@ -81,6 +81,7 @@ class Profile:
             raise SparkflameError(f"the profile has no {metric}; it has {', '.join(self.metrics)}")
         columns = self.columns
         keep = np.ones(len(columns["stack"]), bool)
+        shows_driver = self.shows_driver or labels.get("role") is not None
         if (since, until, last) != (None, None, None) and not columns["end"].all():
             warn("samples that have no time were left out by the time filter")
             keep &= columns["end"] > 0
@@ -89,7 +90,9 @@ class Profile:
         if until is not None:
             keep &= columns["start"] < parse_moment(until)
         if last is not None:
-            keep[keep] = selection.last_windows(columns["start"][keep], last)
+            is_driver = selection.by_label(self.label_sets, columns["labels"], "role", "driver")
+            is_shown = ~is_driver | shows_driver
+            keep[keep] = selection.last_windows(columns["start"][keep], last, is_shown[keep])
         if focus is not None:
             keep &= selection.by_frame(self.stacks, columns["stack"], focus)
         if ignore is not None:
@@ -100,7 +103,7 @@ class Profile:
         return replace(
             self.where(keep),
             chosen_metric=metric or self.chosen_metric,
-            shows_driver=self.shows_driver or labels.get("role") is not None,
+            shows_driver=shows_driver,
         )
 
     def where(self, mask: Column) -> Profile:

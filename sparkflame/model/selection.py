@@ -11,6 +11,8 @@ import numpy as np
 from sparkflame.errors import SparkflameError
 from sparkflame.model.terms import LABELS, Column, Labels, Stack
 
+_WINDOWS_IN_FLIGHT = 2
+
 
 def check_label(name: str) -> str:
     if name not in LABELS:
@@ -45,7 +47,10 @@ def by_frame(stacks: Sequence[Stack], ids: Column, pattern: str) -> Column:
     return mask
 
 
-def last_windows(starts: Column, count: int) -> Column:
+def last_windows(starts: Column, count: int, is_shown: Column) -> Column:
+    """The driver's own samples run ahead of the tasks', so its newest windows do not count."""
     if count < 1:
         raise SparkflameError(f"the number of last windows must be at least 1, not {count}")
-    return np.isin(starts, np.unique(starts)[-count:])
+    windows = np.unique(starts)
+    ahead = int((windows > starts[is_shown].max(initial=0)).sum())
+    return np.isin(starts, windows[-count - min(ahead, _WINDOWS_IN_FLIGHT) :])

@@ -123,4 +123,10 @@ def note_gaps(
             )
         if not own[-1].final:
             notes.append(f"{folder} is not finished: its job is still running, or was killed")
+    attempts = {header.writer for header in headers if header.writer.startswith("driver-")}
+    if len(attempts) > 1:
+        notes.append(
+            f"{folder} holds {len(attempts)} attempts, which number their stages and queries alike:"
+            " a number has the samples of all, and the plan and metrics of only one"
+        )
     builder.coverage.add(Coverage(notes=notes))

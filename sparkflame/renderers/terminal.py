@@ -89,7 +89,12 @@ def change_table(
 
 def headline(profile: Profile) -> str:
     line = f"{profile.metric}: {amount(profile.total, profile.unit)}"
-    summary = profile.coverage.summary()
+    applications = len({each.get("application") for each in profile.label_sets} - {None})
+    parts = [
+        f"{applications} applications read" if applications > 1 else "",
+        profile.coverage.summary(),
+    ]
+    summary = ", ".join(filter(None, parts))
     return f"{line} ({summary})" if summary else line
 
 

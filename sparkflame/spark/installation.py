@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib.util
 import os
 import shutil
 import sys
@@ -12,16 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from sparkflame.errors import SparkflameError
+from sparkflame.pyspark_path import require_pyspark
 
 
 def pyspark_home() -> Path:
     """The Spark inside the pyspark package, or the one that the package is a part of."""
-    spec = importlib.util.find_spec("pyspark")
-    if spec is not None and spec.origin is not None:
-        package = Path(spec.origin).parent
-        for home in (package, *package.parents[1:3]):
-            if (home / "jars").is_dir():
-                return home
+    package = require_pyspark()
+    for home in (package, *package.parents[1:4]):
+        if (home / "jars").is_dir():
+            return home
     raise SparkflameError("found no Spark: install pyspark, or set SPARK_HOME")
 
 
@@ -56,6 +54,7 @@ def own_context(master: str, name: str) -> Iterator[Any]:
         use_own_python(os.environ)
         os.environ["SPARK_HOME"] = str(pyspark_home())
     find_spark_submit(os.environ)
+    require_pyspark()
     from pyspark import SparkConf, SparkContext
 
     conf = SparkConf().set("spark.log.level", "ERROR").set("spark.ui.enabled", "false")

@@ -38,6 +38,8 @@ class _Part:
     headers: list[tuple[str, Header]] = field(default_factory=list)
     damaged: list[tuple[str, str]] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+    folder_metrics: set[tuple[str | None, str]] = field(default_factory=set)
+    """A folder is one input, though its segments are read apart."""
 
 
 def read_on_cluster(
@@ -123,6 +125,7 @@ def _read(
                 read = read_file(io.BytesIO(content), path, options)
             else:
                 part.headers.append((path, read_segment(io.BytesIO(content), path, read)))
+                part.folder_metrics |= {(folder_of(path), name) for name in read.metrics_held()}
         except SparkflameError as error:
             if isinstance(error, DamagedSegment) and path not in named:
                 part.damaged.append((path, str(error)))
@@ -132,16 +135,16 @@ def _read(
                 part.errors.append(str(error))
         else:
             read.keep_only(kept_labels)
-            part.builder.absorb(read)
+            part.builder.absorb(read, is_whole_input=path in named)
     part.builder.add_up()
     yield part
 
 
 def _merge(one: _Part, other: _Part) -> _Part:
-    one.builder.absorb(other.builder)
+    one.builder.absorb(other.builder, is_whole_input=False)
     one.builder.add_up()
     lists = (one.headers + other.headers, one.damaged + other.damaged, one.errors + other.errors)
-    return _Part(one.builder, *lists)
+    return _Part(one.builder, *lists, one.folder_metrics | other.folder_metrics)
 
 
 def _finish(whole: _Part, folders: list[str], builder: ProfileBuilder) -> None:
@@ -154,4 +157,8 @@ def _finish(whole: _Part, folders: list[str], builder: ProfileBuilder) -> None:
         damaged[folder_of(path)].append(damage)
     for folder in folders:
         note_gaps(folder, headers[folder], damaged[folder], whole.builder)
+    metrics = defaultdict(set)
+    for owner, name in whole.folder_metrics:
+        metrics[owner].add(name)
+    whole.builder.metrics_of_inputs.update(map(frozenset, metrics.values()))
     builder.absorb(whole.builder)

@@ -31,6 +31,7 @@ export function showCoverage({ records, labels }) {
     ran.length && `${counters.stacks_cut ?? 0} stacks cut`,
     ran.length && `sampler ${ran.join(", ")}`,
     counters.task_us && `cost ${percent(counters.cost_us ?? 0, counters.task_us)} of task time`,
+    !counters.task_us && counters.cost_us && `cost ${amount(counters.cost_us, "cpu")}`,
     header.final === false && "still running",
   ]
     .filter(Boolean)

@@ -7,13 +7,15 @@ from typing import Any
 
 from sparkflame.analysis.categories import CategoryTime, OwnRules
 from sparkflame.analysis.explain import driver, event_loops, hot_spots, overheads, stragglers
-from sparkflame.analysis.explain.case import FEWEST_SAMPLES, Case, Finding
+from sparkflame.analysis.explain.case import FEWEST_SAMPLES, WORTH_FIXING, Case, Finding, seconds
+from sparkflame.analysis.roughness import roughness
 from sparkflame.model import Profile
 from sparkflame.text import printable
 
 __all__ = ["Explanation", "Finding", "explain"]
 
 _MOST_FINDINGS = 5
+_SHORT_PROFILE = 5 * WORTH_FIXING
 
 
 class Explanation(list[Finding]):
@@ -51,12 +53,14 @@ def explain(profile: Profile, own_rules: OwnRules = ()) -> Explanation:
         return Explanation([], case.categories, [note])
     findings = [*event_loops.find(case), *driver.find(case)]
     notes = []
-    if case.samples < FEWEST_SAMPLES:
+    if not case.total:
+        notes.append("No task time is selected, so there is no work to judge.")
+    elif case.samples < FEWEST_SAMPLES or roughness(profile):
         # Spark's own count of collections needs no samples, which long pauses make scarce.
         findings += overheads.find_gc(case) if case.stages else []
         notes.append(
-            f"Too few samples to judge the work: {case.samples:.0f}, where {FEWEST_SAMPLES} are"
-            " needed. Profile a longer run, or raise the budget."
+            f"Too few samples to judge the work: {case.samples:.0f}, where {FEWEST_SAMPLES} of"
+            " about even weight are needed. Profile a longer run, or raise the budget."
         )
     else:
         of_work = [*stragglers.find(case), *overheads.find(case)]
@@ -64,7 +68,11 @@ def explain(profile: Profile, own_rules: OwnRules = ()) -> Explanation:
         findings += [driver.within_run(case, each) for each in of_work] if findings else of_work
         if not findings:
             notes.append("Nothing stands out: no known ailment takes a large share of the time.")
-        notes += _what_was_not_judged(case)
+            if case.is_timed and case.total < _SHORT_PROFILE:
+                notes.append(
+                    f"The profile is short, and under {seconds(WORTH_FIXING)} is no finding."
+                )
+        notes += [*overheads.passed_over(case), *_what_was_not_judged(case)]
     findings.sort(key=lambda finding: -finding.share)
     return Explanation(findings[:_MOST_FINDINGS], case.categories, notes)
 
@@ -73,4 +81,6 @@ def _what_was_not_judged(case: Case) -> list[str]:
     if not case.stages and case.has_tasks:
         return ["It has no metrics of Spark's, so stragglers, GC and the driver were not judged."]
     running = ", ".join(str(stage["id"]) for stage in case.stages if stage.get("running"))
-    return [f"Stages {running} still ran; only their ended tasks were compared."] if running else []
+    return (
+        [f"Only ended tasks were compared in stage {running}, which still ran."] if running else []
+    )

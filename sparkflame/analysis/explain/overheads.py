@@ -24,6 +24,7 @@ _LINE_MARKER = re.compile(r"\[line (\d+)\]")
 _LOG_METHOD = re.compile(r"\.log(Trace|Debug|Info|Warning|Error)\$?$")
 _PYTHON_OPERATOR = re.compile(r"(?:Batch|Arrow)EvalPython: (.*) \(operator\)")
 _PICKLED_ROWS = r"\.BatchEvalPython|^wrap_udf \(.*worker\.py"
+_LARGE_START = 0.25
 _SLOW_START = 15 * SECOND
 _STARTS_PER_SLOT = 4
 
@@ -141,9 +142,19 @@ def _recurs(case: Case, part: Profile) -> bool:
     )
 
 
+def passed_over(case: Case) -> Iterator[str]:
+    """A large share that is no finding needs a word, or the table would seem to contradict."""
+    part = case.part(categories.START_UP)
+    if case.is_large(part, _LARGE_START) and not _recurs(case, part):
+        yield (
+            f"Starting Python workers takes {case.amount(part) / case.total:.0%}, but each starts"
+            " only once, as it also does after attaching; a longer run pays no more."
+        )
+
+
 def _worker_start_up(case: Case) -> Iterator[Finding]:
     part = case.part(categories.START_UP)
-    if case.is_large(part, 0.25) and _recurs(case, part):
+    if case.is_large(part, _LARGE_START) and _recurs(case, part):
         stacks = part.stack_totals().items()
         function, _ = _culprit(case, part)
         module, _ = heaviest(
@@ -188,9 +199,9 @@ def _python_udf(case: Case) -> Iterator[Finding]:
         part = both.where(passing)
         if case.amount(part) > case.amount(both) / 2 and case.is_large(part, 0.25):
             name, _ = heaviest(
-                (_udf_of(stack), value)
+                (udf, value)
                 for stack, value in both.stack_totals().items()
-                if _udf_of(stack)
+                if (udf := _udf_of(stack))
             )
             yield case.finding(
                 "python-udf",

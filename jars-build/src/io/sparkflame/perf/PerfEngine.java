@@ -73,7 +73,8 @@ public final class PerfEngine implements Engine {
     if (!Diagnostics.run("vmFlags", true).contains("+PreserveFramePointer")) {
       warnings.accept(
           "perf's Java stacks are broken without -XX:+PreserveFramePointer; add it to"
-              + " the JVM's options (spark.executor.extraJavaOptions)");
+              + " the JVM's options (spark.executor.extraJavaOptions, or in local mode"
+ + " --driver-java-options)");
     }
     return new PerfEngine(record, pid, 1_000_000_000 / frequency, symbols);
   }

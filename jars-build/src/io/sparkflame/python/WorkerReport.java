@@ -66,8 +66,8 @@ public final class WorkerReport {
     coverage.add(Coverage.Counter.STACKS_CUT, stacksCut);
     if (approximate) {
       coverage.note(
-          "some Python ran under its own debugger, profiler or signal handler, and was sampled from"
-              + " a thread alone, which overstates calls that release the GIL");
+          "some Python was sampled from a thread alone, which overstates calls that release the"
+ + " GIL: it ran under its own debugger, profiler or signal handler, or its signals came late");
     }
   }
 

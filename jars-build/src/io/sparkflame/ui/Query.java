@@ -38,6 +38,8 @@ final class Query {
 
   private static final List<String> ROLES = Arrays.asList("executor", "driver", "jvm");
 
+  private static final int WINDOWS_IN_FLIGHT = 2;
+
   Metric metric;
 
   private final Map<Label, List<String>> wanted = new EnumMap<>(Label.class);
@@ -118,15 +120,28 @@ final class Query {
 
   /** The windows in the range, oldest first: the last so many, and at most that many. */
   TreeSet<Window> windows(List<Segment> segments, int atMost) {
+    return windows(segments, atMost, 0);
+  }
+
+  /** The driver's own samples run ahead of the tasks', so its newest windows do not count. */
+  TreeSet<Window> windowsWithTasks(List<Segment> segments) {
+    return windows(segments, Integer.MAX_VALUE, namesRole() ? 0 : WINDOWS_IN_FLIGHT);
+  }
+
+  private TreeSet<Window> windows(List<Segment> segments, int atMost, int mostAhead) {
+    long tasksStart = Long.MIN_VALUE;
     TreeSet<Window> windows = new TreeSet<>();
     for (Segment segment : segments) {
       for (Row row : segment.rows) {
         if (row.window.end > since && row.window.start < until) {
           windows.add(row.window);
+tasksStart = row.labels.isDriver() ? tasksStart : Math.max(tasksStart, row.window.start);
         }
       }
     }
-    while (windows.size() > Math.min(last, atMost)) {
+    long reached = tasksStart;
+long ahead = windows.stream().filter(each -> each.start > reached).limit(mostAhead).count();
+while (windows.size() - ahead > Math.min(last, atMost)) {
       windows.pollFirst();
     }
     return windows;

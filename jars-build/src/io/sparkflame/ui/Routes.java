@@ -69,13 +69,13 @@ public final class Routes {
   /** One at a time, since each takes memory; a slow client holds only its own bytes. */
   private synchronized byte[] segment(Query query) throws IOException {
     List<Segment> segments = archive.segments();
-    Predicate<Row> chosen = query.rowsOf(query.windows(segments, Integer.MAX_VALUE));
+    Predicate<Row> chosen = query.rowsOf(query.windowsWithTasks(segments));
     return Overview.encode(segments, chosen, archive.coverage(), source);
   }
 
   private void folded(Query query, Response response) throws IOException {
     List<Segment> segments = archive.segments();
-    Predicate<Row> chosen = query.rowsOf(query.windows(segments, Integer.MAX_VALUE));
+    Predicate<Row> chosen = query.rowsOf(query.windowsWithTasks(segments));
     Writer out = text(response, 200, "text/plain");
     Folded.write(
         segments,
