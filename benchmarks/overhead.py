@@ -1,11 +1,11 @@
 """What the plugin costs a running job at its default settings, beside other profilers.
 
-Takes the parts to run, of: direct, alternating. The default is both.
+Takes the parts to run, of: direct, alternating, start (which is whole_job.py). The default is the
+first two.
 """
 
 from __future__ import annotations
 
-import json
 import math
 import os
 import random
@@ -15,11 +15,13 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Callable
 
 import profilers
+import whole_job
 from harness import change, compile_java, print_table
 from sessions import DRIVER, EXECUTOR, Session, running
 
@@ -29,7 +31,7 @@ Profiler = Callable[[Session], AbstractContextManager[None]]
 
 CORES = len(os.sched_getaffinity(0))
 WORKLOADS = ("scan", "join", "udf", "pandas_udf", "tiny_tasks")
-DIRECT_SECONDS = 30
+DIRECT_SECONDS = 45
 ALTERNATING_SECONDS = 200
 RIVALS_PAIRS = 6
 
@@ -40,7 +42,7 @@ DICE = random.Random(9)
 
 
 class Meter:
-    """The profiler's seconds so far. A pause counts once for each core."""
+    """The profiler's seconds so far. An executor's pause counts once for each core."""
 
     def __init__(self, session: Session) -> None:
         self.session = session
@@ -56,7 +58,7 @@ class Meter:
                 "pauses": CORES * sum(session.pauses()),
                 "Python's watcher": sum(self._watchers.values()),
                 "Python's signals": session.signal_seconds(),
-                "driver's threads": session.thread_seconds(DRIVER),
+                "driver": session.thread_seconds(DRIVER) + sum(session.pauses(DRIVER)),
             }
         )
 
@@ -92,13 +94,13 @@ def direct(home: Path, conf: dict[str, object]) -> None:
         wide.stop()
     print_table(["workload", *spent, "all", "ticks", "median pause", "longest"], rows)
 
-    (path,) = session.home.glob("sparkflame-profiles/*/manifest.json")
-    counters = json.loads(path.read_text())["coverage"]["counters"]
-    on_driver = spent.pop("driver's threads")
+    counters = session.counters()
+    on_driver, pauses = spent.pop("driver"), spent.pop("pauses")
+    on_executors = f"{sum(spent.values()):.2f} s, and pauses of at most {pauses:.2f} s"
     print_table(
         ["whole session", "measured", "manifest"],
         [
-            ["executors", f"{sum(spent.values()):.2f} s", f"{counters['cost_us'] / 1e6:.2f} s"],
+            ["executors", on_executors, f"{counters['cost_us'] / 1e6:.2f} s"],
             ["driver", f"{on_driver:.2f} s", f"{counters['driver_cost_us'] / 1e6:.2f} s"],
         ],
     )
@@ -138,7 +140,15 @@ def own_cell(session: Session, workload: str) -> str:
 
 
 def rivals_cell(session: Session, workload: str, profiler: Profiler) -> str:
-    return change([pair(session, workload, profiler) for _ in range(RIVALS_PAIRS)])
+    @contextmanager
+    def settled(session: Session) -> Iterator[None]:
+        """What a profiler costs as it starts in a JVM is not its steady cost."""
+        with profiler(session):
+            if profiler in profilers.FOR_JVMS.values():
+                session.run(SHORT_RUNS.get(workload, workload))
+            yield
+
+    return change([pair(session, workload, settled) for _ in range(RIVALS_PAIRS)])
 
 
 def alternating(home: Path, conf: dict[str, object]) -> None:
@@ -159,13 +169,13 @@ def alternating(home: Path, conf: dict[str, object]) -> None:
 
 
 def main() -> None:
-    parts = {"direct": direct, "alternating": alternating}
+    parts = {"direct": direct, "alternating": alternating, "start": lambda *_: whole_job.main()}
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         compile_java(home / "switch", "overhead")
         switch = shutil.make_archive(str(home / "switch"), "zip", home / "switch")
         conf = {"spark.jars": f"{jar_path()},{switch}", "spark.plugins": "overhead.Switch"}
-        for name in sys.argv[1:] or parts:
+        for name in sys.argv[1:] or ("direct", "alternating"):
             parts[name](home, conf)
 
 

@@ -18,6 +18,7 @@ from sparkflame.spark.installation import private_cluster_environment
 
 EXECUTOR, DRIVER = "ExecutorBackend", "deploy.SparkSubmit"
 
+_LOGS = {EXECUTOR: "executor.log", DRIVER: "driver.log"}
 _OWN_THREAD = re.compile(
     r'^"(?:.*sparkflame|dispatcher-.*PluginEndpoint).*" .*? cpu=([\d.]+)ms', re.M
 )
@@ -35,7 +36,8 @@ def running(home: Path, conf: Mapping[str, object], threads: int = 2) -> Iterato
         "spark.sql.shuffle.partitions": 2 * threads,
         "spark.sql.files.minPartitionNum": threads,
         "spark.executor.memory": "2g",
-        "spark.executor.defaultJavaOptions": f"-Xlog:safepoint:file={home}/safepoints:time",
+        "spark.executor.defaultJavaOptions": f"-Xlog:safepoint:file={home}/{_LOGS[EXECUTOR]}",
+        "spark.driver.defaultJavaOptions": f"-Xlog:safepoint:file={home}/{_LOGS[DRIVER]}",
         **conf,
     }
     command = [f"{environment['SPARK_HOME']}/bin/spark-submit"]
@@ -84,9 +86,10 @@ class Session:
         jcmd = Path(find_java()).with_name("jcmd")
         return subprocess.check_output([jcmd, str(self.pids(main_class)[0]), *command], text=True)
 
-    def pauses(self) -> list[float]:
-        """The executor's safepoints for sampling so far, in seconds."""
-        return [int(each) / 1e9 for each in _PAUSE.findall((self.home / "safepoints").read_text())]
+    def pauses(self, main_class: str = EXECUTOR) -> list[float]:
+        """The safepoints for sampling so far, in seconds."""
+        log = (self.home / _LOGS[main_class]).read_text()
+        return [int(each) / 1e9 for each in _PAUSE.findall(log)]
 
     def thread_seconds(self, main_class: str) -> float:
         dump = self.jcmd(main_class, "Thread.print")
@@ -104,8 +107,12 @@ class Session:
     def signal_seconds(self) -> float:
         return sum(float(path.read_text()) for path in (self.home / "signals").iterdir())
 
-    def live_heap(self) -> int:
-        return int(self.jcmd(EXECUTOR, "GC.class_histogram").split()[-1])
+    def counters(self) -> dict[str, int]:
+        (path,) = self.home.glob("sparkflame-profiles/*/manifest.json")
+        return dict(json.loads(path.read_text())["coverage"]["counters"])
+
+    def live_heap(self, main_class: str) -> int:
+        return int(self.jcmd(main_class, "GC.class_histogram").split()[-1])
 
     def stop(self) -> float:
         self._commands.close()

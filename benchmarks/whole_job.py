@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from harness import change, margin, print_table
-from sessions import running
+from sessions import DRIVER, EXECUTOR, running
 
 from sparkflame.jar import PLUGIN_CLASS, jar_path
 
@@ -19,12 +19,16 @@ PLUGIN = {"spark.jars": jar_path(), "spark.plugins": PLUGIN_CLASS}
 
 def measure(home: Path, is_on: bool) -> dict[str, float]:
     with running(home, PLUGIN if is_on else {}) as session:
-        return {
+        figures = {
             "start-up, to the first Python job's end, in s": session.start_up,
             "each workload once, in s": sum(map(session.run, WORK)),
-            "the executor's live heap, in MB": session.live_heap() / 2**20,
+            "the executor's live heap, in MB": session.live_heap(EXECUTOR) / 2**20,
+            "the driver's live heap, in MB": session.live_heap(DRIVER) / 2**20,
             "shutdown, in s": session.stop(),
         }
+    if is_on and not session.counters()["task_us"]:
+        raise SystemExit("the plugin recorded nothing")
+    return figures
 
 
 def main() -> None:

@@ -56,6 +56,7 @@ def load_inputs(
 ) -> Profile:
     """A cluster may drop all but `kept_labels`, and a live UI all but its `last` windows."""
     builder = ProfileBuilder()
+    names = {file.path.rpartition("/")[2] for file in inputs.files}
     if spark is not None:
         from sparkflame.spark.reduce import read_on_cluster
 
@@ -64,7 +65,7 @@ def load_inputs(
     builder.coverage.notes.sort()
     skipped = [note for note in builder.coverage.notes if note.startswith(SKIPPED)]
     if skipped and not builder.metrics_of_inputs:
-        if all(file.path.endswith("/manifest.json") for file in inputs.files):
+        if names == {"manifest.json"}:
             raise SparkflameError("found no profile: its job has not stored its first window yet")
         raise SparkflameError(f"found no profile: {skipped[0][len(SKIPPED) :]}")
     return builder.finish(metric)

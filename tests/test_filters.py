@@ -55,12 +55,16 @@ def test_the_last_window_is_the_last_that_tasks_have_reported(tmp_path, ahead, t
     assert sparkflame.load(tmp_path).filter(last=1, role="driver").total == 1
 
 
-@pytest.mark.parametrize(("jvm_samples", "is_rough"), [(2, True), (60, False)])
+@pytest.mark.parametrize(("jvm_samples", "is_rough"), [(0, True), (1, True), (60, False)])
 def test_a_few_heavy_samples_are_not_hidden_by_many_light_ones(tmp_path, jvm_samples, is_rough):
-    samples = [sample("a.B.write", 9000, count=jvm_samples), sample("f (a.py:1)", 9, count=300)]
+    samples = [
+        sample("a.B.write", 9000, count=jvm_samples, thread="Executor task launch worker"),
+        sample("a.B.read;f (a.py:1)", 1500, count=0, thread="python worker"),
+        sample("f (a.py:1)", 9, count=300, thread="python worker"),
+    ]
     write_segment(tmp_path, samples, coverage={"samplers": {"1": "jmx"}})
     result = cli("explain", tmp_path)
-    assert ("as rough as those of 2;" in result.stderr) == is_rough
+    assert ("as rough as those of 1;" in result.stderr) == is_rough
     assert ("Too few samples" in result.stdout) == is_rough
 
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from sparkflame.worker.budget import Budget
+from sparkflame.worker.reporter import Reporter
 
 MS = 1_000_000
 SHARE = 0.005
@@ -43,20 +43,33 @@ def test_cheap_ticks_keep_the_shortest_interval(jvm):
     assert set(intervals(jvm, [MS // 100] * 20)) == {20 * MS}
 
 
-@pytest.mark.parametrize("stints", [1, 10])
-def test_a_worker_earns_its_budget_only_in_tasks(stints):
-    budget = Budget(interval=0.001, share=0.01)
-    signals = looks = busy = 0
-    for _ in range(60 * stints):
-        seconds = 2 / stints
-        signal_cost, look_cost = seconds / budget.tick * 2e-4, seconds / budget.pause * 5e-4
-        budget.spend(seconds, signal_cost, look_cost)
-        signals, looks, busy = signals + signal_cost, looks + look_cost, busy + seconds
-    assert 0.002 < (signals + looks) / busy < 0.005
+class Worker(Reporter):
+    """Its clocks move only as the test says."""
+
+    now = 0.0
+    number = 0
+
+    def task(self):
+        return self.number
+
+    def _read_clocks(self):
+        return super()._read_clocks()._replace(time=self.now)
+
+    def run_task(self, idle, seconds):
+        self.number += 1
+        self.now += idle + seconds
+        self.sightings.append((self.now, self.number, [], 0, seconds, 0, True))
+        self.signal_cost += seconds / self.tick * 2e-4
+        self.watcher_cost += seconds / self.pause * 5e-3 + idle * 1e-3
+        self.idle_cost += idle * 1e-3
+        self.report(last=False)
 
 
-def test_idle_time_does_not_put_the_watcher_to_sleep():
-    budget = Budget(interval=0.02, share=0.01)
-    for _ in range(20):
-        budget.spend(1, 0, on_looks=0.1)
-    assert budget.pause < 0.5
+@pytest.mark.parametrize("idle", [0, 60])
+def test_a_worker_keeps_to_the_budget_of_its_time_in_tasks(idle):
+    worker = Worker(interval=0.001, budget=0.01, send=lambda report: None)
+    for _ in range(40):
+        worker.run_task(idle, seconds=2)
+    worker.probe.close()
+    assert 2e-4 / worker.tick == pytest.approx(0.0022, rel=0.3)
+    assert 5e-3 / worker.pause == pytest.approx(0.0016, rel=0.05)

@@ -86,7 +86,8 @@ def test_a_cluster_gives_the_same_result_as_this_machine(tmp_path, hdfs, sql_run
     shutil.copytree(sql_run.folder, inputs / "app [1]")
     min(inputs.glob("app*/segments/*")).write_bytes(b"damaged")
     for number in range(30):
-        text = f"main;step{number % 7};A$$Lambda${number}/1.run {number + 0.5}\nbad line\n" * 2
+        text = f"main;step{number % 7};A$$Lambda${number}/1.run {number + 0.5}\n" * 2
+        text += "bad line\n" * (number < 5)
         (inputs / f"{number}{',' * (number == 3)}.gz").write_bytes(gzip.compress(text.encode()))
     (inputs / "README").write_text("Not a profile")
     (inputs / "only-cpu").write_text("java 1/1 1.0: 9 cpu-clock:\n\t1f main+0x1 (/bin/java)\n")

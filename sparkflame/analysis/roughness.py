@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from sparkflame.model import Profile
+from sparkflame.model.selection import by_label
 
 _FEWEST_EVEN_SAMPLES = 20
 _WORTH_SAYING_US = 2e6
@@ -18,10 +19,14 @@ def roughness(profile: Profile) -> str | None:
     wall = columns["wall"].astype(float)
     if wall.sum() < _WORTH_SAYING_US:
         return None
+    # With no count, a task thread's row repeats one sample, and Python's shares many with others.
+    of_task = by_label(profile.label_sets, columns["labels"], "thread", "Executor task")
+    counts = np.maximum(columns["count"], of_task)
     # Kish's effective sample size.
-    even = wall.sum() ** 2 / (wall**2 / np.maximum(columns["count"], 1)).sum()
-    if even >= _FEWEST_EVEN_SAMPLES:
+    spread = (wall[counts > 0] ** 2 / counts[counts > 0]).sum()
+    if wall.sum() ** 2 >= _FEWEST_EVEN_SAMPLES * spread:
         return None
+    even = wall.sum() ** 2 / spread
     return (
         f"a few samples carry this time, so its shares are as rough as those of {even:.0f};"
         " profile a longer run, or raise the budget"

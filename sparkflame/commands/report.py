@@ -26,5 +26,5 @@ def report(
 
     rules = read_categories(categories)
     profile = read(inputs, check_output(output), **options)
-    with opened(output, "html") as out:
+    with opened(output) as out:
         out.write(html.page(profile.by(*by) if by else profile, rules).encode())

@@ -17,7 +17,7 @@ def check_output(output: str) -> Callable[[Inputs], None]:
     return lambda inputs: None if output == "-" else inputs.check_output(output)
 
 
-def opened(output: str, format_name: str) -> AbstractContextManager[BinaryIO]:
+def opened(output: str, format_name: str = "") -> AbstractContextManager[BinaryIO]:
     from sparkflame.renderers import output_file
 
     return nullcontext(sys.stdout.buffer) if output == "-" else output_file(output, format_name)

@@ -47,10 +47,10 @@ def by_frame(stacks: Sequence[Stack], ids: Column, pattern: str) -> Column:
     return mask
 
 
-def last_windows(starts: Column, count: int, is_shown: Column) -> Column:
+def last_windows(starts: Column, count: int, is_shown: Column | None = None) -> Column:
     """The driver's own samples run ahead of the tasks', so its newest windows do not count."""
     if count < 1:
         raise SparkflameError(f"the number of last windows must be at least 1, not {count}")
     windows = np.unique(starts)
-    ahead = int((windows > starts[is_shown].max(initial=0)).sum())
+    ahead = 0 if is_shown is None else int((windows > starts[is_shown].max(initial=0)).sum())
     return np.isin(starts, windows[-count - min(ahead, _WINDOWS_IN_FLIGHT) :])

@@ -17,7 +17,7 @@ from sparkflame.pyspark_path import require_pyspark
 def pyspark_home() -> Path:
     """The Spark inside the pyspark package, or the one that the package is a part of."""
     package = require_pyspark()
-    for home in (package, *package.parents[1:4]):
+    for home in (package, *list(package.parents)[1:4]):
         if (home / "jars").is_dir():
             return home
     raise SparkflameError("found no Spark: install pyspark, or set SPARK_HOME")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from .sampler import GOLDEN_RATIO, QUIET_PAUSE, SIGNALS_PER_INTERVAL
+from .sampler import GOLDEN_RATIO, SIGNALS_PER_INTERVAL
 
 # The parts of the budget that the signal and the watcher may take; the JVM has the rest.
 _SIGNALS_PART = 0.22
@@ -23,19 +23,16 @@ class Budget:
         """CPU seconds between signals."""
         self.pause = max(interval, _LOOK_SECONDS / share / _WATCHERS_PART)
         """Seconds between the watcher's looks."""
-        # The watcher also reports, so a long idle time must not put it to sleep.
-        self._longest_pause = max(self.pause, QUIET_PAUSE)
         self._busy = self._signals = self._looks = self._phase = 0.0
 
     def spend(self, busy: float, on_signals: float, on_looks: float) -> bool:
-        """Tells whether the periods changed. Time between tasks earns nothing."""
+        """Takes time in tasks and its costs, and tells whether the periods changed."""
         self._busy += busy
         self._signals += on_signals
         self._looks += on_looks
         if self._busy < 1:
             return False
-        pause = self.pause * self._stretch(self._looks, _WATCHERS_PART)
-        self.pause = max(self._interval, min(pause, self._longest_pause))
+        self.pause = max(self._interval, self.pause * self._stretch(self._looks, _WATCHERS_PART))
         tick = self.tick * self._stretch(self._signals, _SIGNALS_PART)
         # A steady period could fall in step with a loop of the job's.
         self._phase = (self._phase + GOLDEN_RATIO) % 1

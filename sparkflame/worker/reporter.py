@@ -25,6 +25,7 @@ class _Clocks(NamedTuple):
     process_cpu: float
     watcher_cpu: float
     signal_cost: float
+    idle_cost: float
 
 
 class Reporter(Sampler):
@@ -86,7 +87,8 @@ class Reporter(Sampler):
             if last:
                 # This call ran on the sampled thread, outside both of the other measures.
                 self.signal_cost += self.probe.cpu() - now.cpu
-            if self._budget.spend(now.time - start, on_signals, on_looks):
+            in_tasks = on_looks - (now.idle_cost - before.idle_cost)
+            if self._budget.spend(now.time - start, on_signals, in_tasks):
                 self.pause = self._budget.pause
                 self.set_tick(self._budget.tick)
 
@@ -99,6 +101,7 @@ class Reporter(Sampler):
             time.process_time(),
             self.watcher_cost,
             self.signal_cost,
+            self.idle_cost,
         )
 
     def _weigh(

@@ -34,7 +34,7 @@ SIGNALS_PER_INTERVAL = 1.93
 
 # The watcher costs more than the signal; it slows down while it finds nothing that is its to see.
 _QUIET_SECONDS = 1.0
-QUIET_PAUSE = 0.35
+_QUIET_PAUSE = 0.35
 
 # What the kernel and the interpreter spend on a signal, which its handler cannot time.
 _DELIVERY_SECONDS = 40e-6
@@ -59,6 +59,8 @@ class Sampler:
         self.helper_sightings: deque[Sighting] = deque(maxlen=20_000)
         self.signal_cost = 0.0
         self.watcher_cost = 0.0
+        self.idle_cost = 0.0
+        """The part of the watcher's cost that fell between tasks."""
         self.approximate = False
 
         self._root = root
@@ -202,14 +204,17 @@ class Sampler:
                 # Even jitter that leaves the job's random numbers alone.
                 phase = (phase + GOLDEN_RATIO) % 1
                 is_quiet = before - self._last_news > _QUIET_SECONDS
-                pause = (max(self.pause, QUIET_PAUSE) if is_quiet else self.pause) * (0.5 + phase)
+                pause = (max(self.pause, _QUIET_PAUSE) if is_quiet else self.pause) * (0.5 + phase)
                 contended = self.probe.sleep(self._stopping, pause)
                 if self._is_stopping:
                     return
                 now, cpu = time.monotonic(), self.probe.cpu()
                 self._look(now, now - before, cpu, cpu - cpu_before, contended)
                 before, cpu_before = now, cpu
-                self.watcher_cost = time.thread_time()
+                cost = time.thread_time()
+                if self.task() is None:
+                    self.idle_cost += cost - self.watcher_cost
+                self.watcher_cost = cost
                 self.on_wake(now)
         except Exception:
             self.retire()  # The JVM counts the time that then has no Python frames.

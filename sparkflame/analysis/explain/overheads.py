@@ -147,8 +147,8 @@ def passed_over(case: Case) -> Iterator[str]:
     part = case.part(categories.START_UP)
     if case.is_large(part, _LARGE_START) and not _recurs(case, part):
         yield (
-            f"Starting Python workers takes {case.amount(part) / case.total:.0%}, but each starts"
-            " only once, as it also does after attaching; a longer run pays no more."
+            f"Starting Python workers takes {case.amount(part) / case.total:.0%}. That is no"
+            " finding, since no stage starts them again and again; attaching restarts them once."
         )
 
 

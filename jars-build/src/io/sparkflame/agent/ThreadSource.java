@@ -71,9 +71,11 @@ final class ThreadSource {
     }
     for (Hit hit : engine.drain(table.coverage)) {
       if (!String.valueOf(hit.thread).startsWith(Threads.PREFIX)) {
-        // The launcher renames its thread when main returns, and an engine knows only the last name.
-String thread = "DestroyJavaVM".equals(hit.thread) ? "main" : hit.thread;
-Row row = hit.addTo( table, hit.window(settings.windowMillis), process.with(Label.THREAD, thread));
+        // The launcher renames its thread when main returns, and an engine knows only the last
+        // name.
+        String thread = "DestroyJavaVM".equals(hit.thread) ? "main" : hit.thread;
+        Row row =
+            hit.addTo(table, hit.window(settings.windowMillis), process.with(Label.THREAD, thread));
         if (hit.metric == Metric.CPU) {
           row.add(Metric.WALL, hit.amount / 1000).count++;
         }

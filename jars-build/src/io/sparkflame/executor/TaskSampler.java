@@ -157,6 +157,9 @@ final class TaskSampler {
       TrackedTask task = tasks.next();
       boolean ended = task.hasEnded();
       stageLastActive.put(task.stage, now);
+      if (!ended) {
+        task.startClock();
+      }
       if (task.labels != null && (ended || cut)) {
         closed.add(task.closeSlice(window, now, ended));
       }

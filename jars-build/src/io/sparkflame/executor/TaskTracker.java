@@ -22,6 +22,8 @@ import org.apache.spark.scheduler.Task;
 final class TaskTracker {
   private static final Pattern STAGE_IN_NAME = Pattern.compile("in stage (\\d+)");
 
+  private static final long TINY_NANOS = 20_000_000;
+
   final SparkEnv env;
 
   /** What the hooks have cost the tasks. */
@@ -35,6 +37,7 @@ final class TaskTracker {
   private final Map<Long, TrackedTask> tasks = new ConcurrentHashMap<>();
   private final Map<Long, TrackedTask> startedByThread = new ConcurrentHashMap<>();
 
+  private volatile int stageOfTinyTasks = -1;
   private volatile Executor executor;
   private volatile boolean executorIsHidden;
 
@@ -55,9 +58,11 @@ final class TaskTracker {
     long before = System.nanoTime();
     TaskContext context = TaskContext.get();
     long threadId = Thread.currentThread().getId();
-    TrackedTask task =
-        tasks.computeIfAbsent(
-            context.taskAttemptId(), id -> new TrackedTask(id, context.stageId(), threadId, null));
+    TrackedTask fresh = new TrackedTask(context.taskAttemptId(), context.stageId(), threadId, null);
+    // Reading the clock is half of what the hooks cost, and Spark's metrics do for a tiny task.
+    TrackedTask known =
+        tasks.putIfAbsent(fresh.id, fresh.stage == stageOfTinyTasks ? fresh : fresh.startClock());
+    TrackedTask task = known == null ? fresh : known;
     describe(task, context, runners().get(task.id));
     startedByThread.put(threadId, task);
     hookNanos.add(System.nanoTime() - before);
@@ -77,6 +82,7 @@ final class TaskTracker {
     TrackedTask task = startedByThread.remove(threadId);
     if (task != null) {
       task.end(succeeded);
+      stageOfTinyTasks = succeeded && task.wall() < TINY_NANOS ? task.stage : -1;
     } else {
       for (Executor.TaskRunner runner : runners().values()) {
         if (runner.getThreadId() == threadId) {
@@ -118,10 +124,11 @@ final class TaskTracker {
           Matcher name = STAGE_IN_NAME.matcher(runner.taskName());
           int stage = name.find() ? Integer.parseInt(name.group(1)) : 0;
           return new TrackedTask(
-              id,
-              stage,
-              runner.getThreadId(),
-              labels.of(stage, jobOf(runner), runner.taskDescription().properties()));
+                  id,
+                  stage,
+                  runner.getThreadId(),
+                  labels.of(stage, jobOf(runner), runner.taskDescription().properties()))
+              .startClock();
         });
   }
 

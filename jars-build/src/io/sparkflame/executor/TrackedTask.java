@@ -25,15 +25,17 @@ final class TrackedTask {
   private volatile long totalCpu;
   private volatile boolean ended;
 
+  /** Negative until the clock is started. */
+  private volatile long cpuAtStart = -1;
+
   // Used by the sampler's thread alone.
-  final CpuMeter meter;
+  final CpuMeter meter = new CpuMeter(0);
   final List<WorkerLink> links = new ArrayList<>(0);
   List<?> listeners;
   int listenersSeen;
   Long noticedEnd;
   Slice slice = new Slice(this, start);
   Sample lastSample;
-  private final long cpuAtStart;
   private long unseenWall;
   private long bookedWall;
   private long bookedCpu;
@@ -43,8 +45,15 @@ final class TrackedTask {
     this.stage = stage;
     this.threadId = threadId;
     this.labels = labels;
-    cpuAtStart = StackWalker.cpuNanos(threadId);
-    meter = new CpuMeter(cpuAtStart);
+  }
+
+  /** Called before the sampler can see the task, or else by the sampler. */
+  TrackedTask startClock() {
+    if (cpuAtStart < 0) {
+      cpuAtStart = StackWalker.cpuNanos(threadId);
+      meter.take(cpuAtStart);
+    }
+    return this;
   }
 
   /** Spark's own figures are the better ones: they include the time before the task was noticed. */
@@ -90,7 +99,10 @@ final class TrackedTask {
   }
 
   private long cpu() {
-    return ended ? totalCpu : StackWalker.cpuNanos(threadId) - cpuAtStart;
+    if (ended) {
+      return totalCpu;
+    }
+    return cpuAtStart < 0 ? 0 : StackWalker.cpuNanos(threadId) - cpuAtStart;
   }
 
   /** Gives the open slice the task's time that no earlier slice has, and opens the next. */

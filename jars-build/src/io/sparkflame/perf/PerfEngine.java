@@ -74,7 +74,7 @@ public final class PerfEngine implements Engine {
       warnings.accept(
           "perf's Java stacks are broken without -XX:+PreserveFramePointer; add it to"
               + " the JVM's options (spark.executor.extraJavaOptions, or in local mode"
- + " --driver-java-options)");
+              + " --driver-java-options)");
     }
     return new PerfEngine(record, pid, 1_000_000_000 / frequency, symbols);
   }

@@ -67,7 +67,8 @@ public final class WorkerReport {
     if (approximate) {
       coverage.note(
           "some Python was sampled from a thread alone, which overstates calls that release the"
- + " GIL: it ran under its own debugger, profiler or signal handler, or its signals came late");
+              + " GIL: it ran under its own debugger, profiler or signal handler, or its signals"
+              + " came late");
     }
   }
 

@@ -135,13 +135,13 @@ final class Query {
       for (Row row : segment.rows) {
         if (row.window.end > since && row.window.start < until) {
           windows.add(row.window);
-tasksStart = row.labels.isDriver() ? tasksStart : Math.max(tasksStart, row.window.start);
+          tasksStart = row.labels.isDriver() ? tasksStart : Math.max(tasksStart, row.window.start);
         }
       }
     }
     long reached = tasksStart;
-long ahead = windows.stream().filter(each -> each.start > reached).limit(mostAhead).count();
-while (windows.size() - ahead > Math.min(last, atMost)) {
+    long ahead = windows.stream().filter(each -> each.start > reached).limit(mostAhead).count();
+    while (windows.size() - ahead > Math.min(last, atMost)) {
       windows.pollFirst();
     }
     return windows;

@@ -64,10 +64,12 @@ public final class WorkloadEvents extends SparkListener {
   private void startQuery(Object event) throws ReflectiveOperationException {
     String description = redactor.apply((String) Reflect.call(event, "description"), MAX_TEXT);
     // The long form of a call site starts with Spark's own method, and then the user's line.
-    String details = String.valueOf(Reflect.call(event, "details"));
- // A call from Python has only py4j's reflection there.
- String[] calls = (details.contains("py4j.") ? "" : details).split("\n", 3);
-    String site = redactor.apply(calls[Math.min(1, calls.length - 1)], MAX_SITE);
+    String[] calls = String.valueOf(Reflect.call(event, "details")).split("\n", 3);
+    String caller = calls[Math.min(1, calls.length - 1)];
+    // A call from Python has only py4j's reflection there.
+    boolean isReflection =
+        caller.contains("jdk.internal.reflect.") || caller.contains("sun.reflect.");
+    String site = isReflection ? "" : redactor.apply(caller, MAX_SITE);
     long time = (Long) Reflect.call(event, "time");
     workload.add(new QueryRun(idOf(event), description, site, time, planOf(event)));
   }
