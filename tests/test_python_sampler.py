@@ -1,5 +1,6 @@
 """The worker code by itself: on every Python that is installed, and on macOS's code path."""
 
+import inspect
 import json
 import os
 import shutil
@@ -89,6 +90,16 @@ def test_a_path_is_the_same_everywhere(filename, short):
 
 
 REPORT = Report(7, 1.0, 2.0, [Entry(("a (x.py:1)", "ü b (y.py:2)"), 5, "running", 2, 0.5, 0.25)], 0)
+
+
+def test_a_stack_ends_at_its_root_or_is_cut_at_the_limit():
+    def descend(depth, root):
+        return descend(depth - 1, root) if depth else frames.codes_of(sys._getframe(), root)
+
+    root = sys._getframe()
+    assert descend(2, root) == [descend.__code__] * 3 + [root.f_code]
+    assert len(descend(2, None)) == 3 + len(inspect.stack())
+    assert len(descend(frames.MAX_DEPTH + 5, root)) == frames.MAX_DEPTH + 1
 
 
 def test_java_reads_whole_reports_and_skips_a_cut_one(jvm, tmp_path):
