@@ -197,6 +197,18 @@ def test_without_hdfs_at_the_end_the_profile_is_kept_locally(own_hdfs, tmp_path,
         running.step("during")
         run = running.end()
     assert_whole(kept_locally(run), run)
+    assert "WARN ShutdownHookManager" not in (tmp_path / "driver.log").read_text()
+
+
+def test_hadoops_shutdown_hook_has_no_hold_on_the_profilers_client(jvm, hdfs):
+    hadoop = jvm.org.apache.hadoop
+    configuration = hadoop.conf.Configuration()
+    configuration.set("fs.defaultFS", hdfs.url)
+    opener = jvm.io.sparkflame.store.HadoopFolder.opener("/own", "app", configuration)
+    folder = opener.open()
+    hadoop.fs.FileSystem.closeAll()
+    assert (folder.location(), list(folder.list("segments"))) == (f"{hdfs.url}/own/app", [])
+    opener.close()
 
 
 @pytest.fixture

@@ -171,8 +171,8 @@ def operators():
 
 def subquery():
     spark.sql(
-        "SELECT id FROM range(0, 1500000, 1, 2) WHERE xxhash64(sha2(string(id), 256)) ="
-        " (SELECT max(xxhash64(sha2(string(id), 256))) FROM range(0, 1500000, 1, 2))"
+        "SELECT id FROM range(0, 3000000, 1, 2) WHERE xxhash64(sha2(string(id), 256)) ="
+        " (SELECT max(xxhash64(sha2(string(id), 256))) FROM range(0, 3000000, 1, 2))"
     ).collect()
 
 

@@ -30,7 +30,7 @@ final class Outputs {
   private static final class OnHadoop implements Store.Opener {
     private final String output;
     private final String child;
-    private Folder folder;
+    private Store.Opener opener;
 
     OnHadoop(String output, String child) {
       this.output = output;
@@ -41,19 +41,17 @@ final class Outputs {
     public Folder open() throws IOException {
       close();
       Configuration configuration = new Configuration();
-      // A shared file system is closed by Hadoop's shutdown hook, which races the last write.
-      configuration.setBoolean("fs." + output.split(":", 2)[0] + ".impl.disable.cache", true);
       // A container has moments to live when it is told to stop.
       configuration.setInt("dfs.client.block.write.locateFollowingBlock.initial.delay.ms", 25);
       configuration.setInt("dfs.client.block.write.locateFollowingBlock.retries", 9);
-      folder = HadoopFolder.opener(output, child, configuration).open();
-      return folder;
+      opener = HadoopFolder.opener(output, child, configuration);
+      return opener.open();
     }
 
     @Override
     public void close() throws IOException {
-      if (folder instanceof HadoopFolder) {
-        ((HadoopFolder) folder).closeUnshared();
+      if (opener != null) {
+        opener.close();
       }
     }
   }

@@ -4,6 +4,7 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
+import java.net.URI;
 import java.nio.file.Paths;
 import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
@@ -17,7 +18,11 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.security.UserGroupInformation;
 
-/** A folder on any Hadoop file system. As a rule, the job shares that file system. */
+/**
+ * A folder on any Hadoop file system, through a client outside Hadoop's cache. Hadoop's shutdown
+ * hook closes the cached ones: it would race the last write, or hold up the exit behind one that
+ * hangs.
+ */
 public final class HadoopFolder implements Folder {
   /** These publish a file whole when it is closed, and rename by copying. */
   private static final List<String> OBJECT_STORES = Arrays.asList("s3", "s3a", "s3n", "gs", "oss");
@@ -38,24 +43,42 @@ public final class HadoopFolder implements Folder {
       throws IOException {
     UserGroupInformation user = UserGroupInformation.getCurrentUser();
     PrivilegedExceptionAction<Folder> open = () -> open(new Path(output, child), configuration);
-    return () -> {
-      try {
-        return user.doAs(open);
-      } catch (InterruptedException interrupted) {
-        throw new InterruptedIOException();
+    return new Store.Opener() {
+      private Folder opened;
+
+      @Override
+      public Folder open() throws IOException {
+        close();
+        try {
+          opened = user.doAs(open);
+          return opened;
+        } catch (InterruptedException interrupted) {
+          throw new InterruptedIOException();
+        }
+      }
+
+      @Override
+      public void close() throws IOException {
+        Folder closing = opened;
+        opened = null;
+        if (closing instanceof HadoopFolder) {
+          ((HadoopFolder) closing).closeUnshared();
+        }
       }
     };
   }
 
   private static Folder open(Path path, Configuration configuration) throws IOException {
-    FileSystem files = path.getFileSystem(configuration);
+    Configuration own = new Configuration(configuration);
+    URI uri = path.toUri().getScheme() == null ? FileSystem.getDefaultUri(own) : path.toUri();
+    own.setBoolean("fs." + uri.getScheme() + ".impl.disable.cache", true);
+    FileSystem files = path.getFileSystem(own);
     Path root = files.makeQualified(path);
     return "file".equals(root.toUri().getScheme())
         ? new LocalFolder(Paths.get(root.toUri()))
         : new HadoopFolder(files, root);
   }
 
-  /** Only for a file system that was opened outside Hadoop's cache. */
   public void closeUnshared() throws IOException {
     files.close();
   }

@@ -93,7 +93,7 @@ public final class Store {
           log.info("profiling to " + mirror.folder.location());
         }
         if (failed) {
-          // The job may have closed the file system that Hadoop shares.
+          // A new client has the credentials and settings that the job has set since.
           mirror.folder = opener.open();
         }
         write(mirror, last);
