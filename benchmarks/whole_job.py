@@ -12,7 +12,7 @@ from sessions import DRIVER, EXECUTOR, running
 
 from sparkflame.jar import PLUGIN_CLASS, jar_path
 
-PAIRS = 10
+PAIRS = 8
 WORK = ("scan", "join", "udf", "pandas_udf", "tiny_tasks 500")
 PLUGIN = {"spark.jars": jar_path(), "spark.plugins": PLUGIN_CLASS}
 
