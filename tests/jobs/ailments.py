@@ -141,7 +141,11 @@ def tally(rows):
 
 
 def driver_bound():
-    tally(spark.range(55_000).collect())
+    rows = spark.range(1000).collect()
+    # By the clock, since the finding needs 8 s however fast the machine is.
+    until = time.monotonic() + 11
+    while time.monotonic() < until:
+        tally(rows)
 
 
 def fresh_workers():
