@@ -1,7 +1,7 @@
 """What the plugin costs a running job at its default settings, beside other profilers.
 
-Takes the parts to run, of: direct, alternating, start (which is whole_job.py). The default is the
-first two.
+Takes the parts to run, of: direct, init, alternating, start (which is whole_job.py). The default is
+the first three.
 """
 
 from __future__ import annotations
@@ -22,7 +22,7 @@ from typing import Callable
 
 import profilers
 import whole_job
-from harness import change, compile_java, print_table
+from harness import change, compile_java, margin, print_table
 from sessions import DRIVER, EXECUTOR, Session, running
 
 from sparkflame.jar import jar_path
@@ -34,6 +34,7 @@ WORKLOADS = ("scan", "join", "udf", "pandas_udf", "tiny_tasks")
 DIRECT_SECONDS = 45
 ALTERNATING_SECONDS = 200
 RIVALS_PAIRS = 6
+INIT_SESSIONS = 5
 
 # Noise drifts, so it cancels best between short runs.
 SHORT_RUNS = {"tiny_tasks": "tiny_tasks 500"}
@@ -106,6 +107,14 @@ def direct(home: Path, conf: dict[str, object]) -> None:
     )
 
 
+def init(home: Path, conf: dict[str, object]) -> None:
+    times = []
+    for number in range(INIT_SESSIONS):
+        with running(home / f"init-{number}", conf) as session:
+            times.append(session.run("init_seconds"))
+    print(f"The plugin's start takes {statistics.mean(times):.2f} s ± {margin(times):.2f}\n")
+
+
 def pair(session: Session, workload: str, profiler: Profiler) -> float:
     """The logarithm of on over off, run in a random order."""
     seconds = {}
@@ -169,13 +178,18 @@ def alternating(home: Path, conf: dict[str, object]) -> None:
 
 
 def main() -> None:
-    parts = {"direct": direct, "alternating": alternating, "start": lambda *_: whole_job.main()}
+    parts = {
+        "direct": direct,
+        "init": init,
+        "alternating": alternating,
+        "start": lambda *_: whole_job.main(),
+    }
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         compile_java(home / "switch", "overhead")
         switch = shutil.make_archive(str(home / "switch"), "zip", home / "switch")
         conf = {"spark.jars": f"{jar_path()},{switch}", "spark.plugins": "overhead.Switch"}
-        for name in sys.argv[1:] or ("direct", "alternating"):
+        for name in sys.argv[1:] or ("direct", "init", "alternating"):
             parts[name](home, conf)
 
 

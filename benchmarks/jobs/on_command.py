@@ -82,9 +82,17 @@ def udf_profiler(kind: str = "") -> None:
         spark.conf.unset(key)
 
 
-def hook_seconds() -> float:
+def executors_seconds(counter: str) -> float:
     rows = spark.range(1, numPartitions=1)
-    return int(rows.selectExpr("java_method('overhead.Switch', 'hookNanos')").first()[0]) / 1e9
+    return int(rows.selectExpr(f"java_method('overhead.Switch', '{counter}')").first()[0]) / 1e9
+
+
+def hook_seconds() -> float:
+    return executors_seconds("hookNanos")
+
+
+def init_seconds() -> float:
+    return spark._jvm.overhead.Switch.initNanos() / 1e9 + executors_seconds("initNanos")
 
 
 started = time.monotonic()

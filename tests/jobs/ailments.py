@@ -108,7 +108,7 @@ def add_taxes(prices: pd.Series) -> pd.Series:
 
 def row_udf(function=None):
     function = function or udf(add_tax, "long")
-    spark.range(8_000_000, numPartitions=4).agg(functions.sum(function("id"))).collect()
+    spark.range(14_000_000, numPartitions=4).agg(functions.sum(function("id"))).collect()
 
 
 def built_in():

@@ -22,6 +22,7 @@ import org.apache.spark.scheduler.SparkListenerInterface;
 public final class Switch implements SparkPlugin {
   private static final String OFF = "overhead.off";
   private static final LongAdder HOOK_NANOS = new LongAdder();
+  private static final LongAdder INIT_NANOS = new LongAdder();
   private static final List<SparkListenerInterface> REMOVED = new ArrayList<>();
 
   private static DriverPlugin driver;
@@ -57,10 +58,40 @@ public final class Switch implements SparkPlugin {
     return HOOK_NANOS.sum();
   }
 
+  /** How long the plugin held up this JVM's start. */
+  public static long initNanos() {
+    return INIT_NANOS.sum();
+  }
+
   @Override
   public DriverPlugin driverPlugin() {
     driver = real.driverPlugin();
-    return driver;
+    return new DriverPlugin() {
+      @Override
+      public Map<String, String> init(SparkContext context, PluginContext plugin) {
+        long before = System.nanoTime();
+        Map<String, String> settings = driver.init(context, plugin);
+        INIT_NANOS.add(System.nanoTime() - before);
+        return settings;
+      }
+
+      @Override
+      public void registerMetrics(String application, PluginContext plugin) {
+        long before = System.nanoTime();
+        driver.registerMetrics(application, plugin);
+        INIT_NANOS.add(System.nanoTime() - before);
+      }
+
+      @Override
+      public Object receive(Object message) throws Exception {
+        return driver.receive(message);
+      }
+
+      @Override
+      public void shutdown() {
+        driver.shutdown();
+      }
+    };
   }
 
   @Override
@@ -80,7 +111,9 @@ public final class Switch implements SparkPlugin {
 
     @Override
     public void init(PluginContext context, Map<String, String> settings) {
+      long before = System.nanoTime();
       real.init(context, settings);
+      INIT_NANOS.add(System.nanoTime() - before);
       try {
         sampler = new Hold(Reflect.field(real, "sampler"));
       } catch (ReflectiveOperationException renamed) {
