@@ -44,7 +44,6 @@ def cluster(home: Path, executors: int, windows: int) -> list[str]:
         f"{result['heap'] / 2**20:.0f} MB",
         f"{result['bytes'] / executors / seconds / 1000:.2f} KB/s",
         f"{result['messages'] / executors / windows:.2f}",
-        f"{result['finish']:.1f} s",
         f"{kept:.2%}",
         f"{profile.coverage.counters['truncated_us'] / 1000 / profile.total:.1%}",
     ]
@@ -67,7 +66,7 @@ def main() -> None:
         compile_java(home, "scale", "io")
         headings = ["executors", "simulated", "of a driver core", "live heap", "network, each"]
         rows = [cluster(home, *size) for size in CLUSTERS.items()]
-        print_table([*headings, "reports a window", "last write", "time kept", "truncated"], rows)
+        print_table([*headings, "reports a window", "time kept", "truncated"], rows)
         headings = ["run", "live heap in MB, after each seventh", "segments", "time kept"]
         print_table(headings, [long_run(home, name) for name in LONG_RUNS])
 

@@ -70,7 +70,6 @@ public final class Driver {
     long messages = 0;
     long heap = 0;
     long measuring = cpu();
-    long finish;
     int window = 0;
     try {
       for (; ; window++) {
@@ -98,10 +97,8 @@ public final class Driver {
         }
       }
     } catch (EOFException ended) {
-      long before = System.nanoTime();
       collector.seal(Executors.START + window * Executors.WINDOW, true, Collections.emptySet());
       store.finish();
-      finish = System.nanoTime() - before;
     }
     System.out.println(
         Json.write(
@@ -114,8 +111,6 @@ public final class Driver {
                 bytes,
                 "messages",
                 messages,
-                "finish",
-                finish / 1e9,
                 "windows",
                 window)));
   }
