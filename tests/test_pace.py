@@ -58,10 +58,10 @@ class Worker(Reporter):
     def run_task(self, idle, seconds):
         self.number += 1
         self.now += idle + seconds
-        self.sightings.append((self.now, self.number, [], 0, seconds, 0, True))
+        self.signal_samples.append((self.now - seconds, self.number, (), 0))
         self.signal_cost += seconds / self.tick * 2e-4
-        self.watcher_cost += seconds / self.pause * 5e-3 + idle * 1e-3
-        self.idle_cost += idle * 1e-3
+        self.watcher.cost += seconds / self.watcher.pause * 5e-3 + idle * 1e-3
+        self.watcher.idle_cost += idle * 1e-3
         self.report(last=False)
 
 
@@ -72,4 +72,4 @@ def test_a_worker_keeps_to_the_budget_of_its_time_in_tasks(idle):
         worker.run_task(idle, seconds=2)
     worker.probe.close()
     assert 2e-4 / worker.tick == pytest.approx(0.0022, rel=0.3)
-    assert 5e-3 / worker.pause == pytest.approx(0.0016, rel=0.05)
+    assert 5e-3 / worker.watcher.pause == pytest.approx(0.0016, rel=0.05)

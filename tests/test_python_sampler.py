@@ -3,13 +3,12 @@
 import inspect
 import json
 import os
-import shutil
 import stat
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
+from support.pythons import installed_pythons
 
 from sparkflame.jar import jar_path
 from sparkflame.worker import frames
@@ -45,22 +44,8 @@ print(json.dumps({
 """
 
 
-def other_pythons():
-    names = [shutil.which(f"python3.{minor}") for minor in range(8, 20)]
-    if shutil.which("pyenv"):
-        root = subprocess.run(["pyenv", "root"], capture_output=True, text=True).stdout.strip()
-        names += sorted(Path(root).glob("versions/3.*/bin/python"))
-    check = ["-c", "import sys; assert sys.version_info >= (3, 8); print(sys.version.split()[0])"]
-    found = {}
-    for name in [sys.executable, *filter(None, names)]:
-        found.setdefault(
-            subprocess.run([name, *check], capture_output=True, text=True).stdout, name
-        )
-    return [pytest.param(name, id=version.strip()) for version, name in found.items() if version]
-
-
 @pytest.mark.parametrize("platform", [sys.platform, "darwin"])
-@pytest.mark.parametrize("python", other_pythons())
+@pytest.mark.parametrize("python", installed_pythons())
 def test_running_and_sleeping_are_told_apart(python, platform):
     command = [python, "-S", "-c", SCRIPT, f"{jar_path()}/python", platform]
     seen = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
@@ -130,3 +115,79 @@ def test_an_absent_reader_neither_blocks_nor_fills_the_disk(tmp_path):
     assert (tmp_path / "reports").stat().st_size < 18_000_000
     Channel(str(tmp_path / "gone")).send(large, "1.1", 0)
     assert not (tmp_path / "gone").exists()
+
+
+SILENT = """
+import logging, sys, threading, time
+sys.path.insert(0, sys.argv[1])
+from _sparkflame import channel, reporter, steps, watcher
+watcher.SILENCE_SECONDS = 0.3
+way = channel.Channel(sys.argv[2])
+
+class Worker(reporter.Reporter):
+    task, task_step = lambda self: 1 << 40, lambda self: steps.step(1 << 40)
+    send_raw_step = lambda self, data: way.send_raw_step(data)
+
+def burn(seconds):
+    until = time.thread_time() + seconds
+    while time.thread_time() < until:
+        sum(range(500))
+
+def before():
+    burn(0.3)
+
+def in_thread():
+    burn(1)
+
+def joins():
+    thread = threading.Thread(target=in_thread)
+    thread.start()
+    thread.join()
+
+class Slow(logging.Handler):
+    def emit(self, record):
+        time.sleep(1)
+
+def logs():
+    logging.getLogger().addHandler(Slow())
+    logging.warning("slowly")
+
+send = lambda report: way.send(report, "1.1", 0)
+worker = Worker(0.005, 1, send, with_helpers=True)
+worker.period = 100
+worker.allow_raw_samples("1.1", 0)
+worker.start()
+before(), joins(), logs()
+if sys.argv[3] == "wakes":
+    worker.report(last=True)
+"""
+
+
+@pytest.mark.parametrize("python", installed_pythons())
+def test_a_silent_threads_samples_reach_the_jvm_once_and_with_the_same_names(jvm, tmp_path, python):
+    def entries(ending):
+        folder = tmp_path / ending
+        folder.mkdir()
+        command = [python, "-S", "-c", SILENT, f"{jar_path()}/python", folder, ending]
+        assert subprocess.run(command, capture_output=True, check=True).stderr == b""
+        reader = jvm.io.sparkflame.python.Channel(jvm.java.io.File(str(folder)).toPath(), "python")
+        reports = list(reader.read())
+        assert {report.task for report in reports} == {1 << 40}
+        return [
+            (";".join(map(s.stack.frame, range(s.stack.depth()))), s.wall / 1e9, s.cpu / 1e9)
+            for report in reports
+            for s in report.samples
+        ]
+
+    def total(found, function, column):
+        return sum(entry[column] for entry in found if f"{function} (" in entry[0])
+
+    found = entries("wakes")
+    assert total(found, "before", 2) == pytest.approx(0.3, abs=0.05)
+    assert total(found, "in_thread", 2) == pytest.approx(1, abs=0.1)
+    assert total(found, "in_thread", 1) > 0.8
+    assert total(found, "emit", 1) == pytest.approx(1, abs=0.15)
+    (in_log,) = {stack for stack, *_ in found if "emit (" in stack}
+    assert ";logs (<string>:32);[line 34];warning (logging/__init__.py:" in in_log
+    if python == sys.executable:
+        assert total(entries("is killed"), "emit", 1) > 0.5

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import io
+import tempfile
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from py4j.java_gateway import get_field
@@ -11,7 +14,6 @@ from sparkflame.errors import SparkflameError, warn
 from sparkflame.model import Profile, ProfileBuilder
 from sparkflame.readers.segment import read_segment
 from sparkflame.spark.class_path import any_loader
-from sparkflame.spark.unattended import stop_unattended
 
 _RECORDING = "io.sparkflame.session.Recording"
 
@@ -26,12 +28,18 @@ class ClassicCluster:
         self._hadoop = context._jsc.hadoopConfiguration()
         loader = any_loader(context._gateway)
         self._recording = loader.loadClass(_RECORDING).newInstance()
+        self._lease = ""
         try:
-            self._recording.start(context._jsc.sc(), settings)
+            with (
+                suppress(OSError),
+                tempfile.NamedTemporaryFile(prefix="sparkflame-", delete=False) as lease,
+            ):
+                self._lease = lease.name
+            self._recording.start(context._jsc.sc(), settings, self._lease)
             self.settings = self._settings_in_force(settings)
         except BaseException:
             # After Ctrl-C the JVM still completes the start, and nobody else would stop it.
-            stop_unattended(self.stop)
+            self.abandon()
             raise
 
     def _settings_in_force(self, settings: dict[str, str]) -> dict[str, str]:
@@ -49,8 +57,16 @@ class ClassicCluster:
 
     def stop(self) -> Profile:
         builder = ProfileBuilder()
-        read_segment(io.BytesIO(self._recording.stop()), "the recording", builder)
+        try:
+            read_segment(io.BytesIO(self._recording.stop()), "the recording", builder)
+        finally:
+            self.abandon()
         return builder.build()
+
+    def abandon(self) -> None:
+        """The JVM stops the recording when it finds this file gone."""
+        if self._lease:
+            Path(self._lease).unlink(missing_ok=True)
 
     def qualify(self, path: str) -> str:
         """As for the plugin, a path with no scheme is on the session's default file system."""

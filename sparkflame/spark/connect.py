@@ -51,7 +51,7 @@ class ConnectCluster:
         return {file.path for file in found if folder_of(file.path)}
 
     def stop(self) -> Profile:
-        self._spark.removeTag(f"sparkflame-{self._id}")
+        self.abandon()
         is_complete = self._await_mark()
         server = ProfileBuilder()
         if self._segments():
@@ -64,6 +64,11 @@ class ConnectCluster:
         if not is_complete:
             builder.coverage.notes.append("the server did not store the block's last data in time")
         return builder.build()
+
+    def abandon(self) -> None:
+        # Tags belong to a thread, and another one has none to remove.
+        with suppress(KeyError):
+            self._spark.removeTag(f"sparkflame-{self._id}")
 
     def _await_mark(self) -> bool:
         """A query with this tag makes the server store all it has, and then the tag itself."""

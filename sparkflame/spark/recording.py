@@ -12,7 +12,6 @@ from sparkflame.model import Profile
 from sparkflame.renderers.folder import write_folder
 from sparkflame.spark.script import ScriptSampler
 from sparkflame.spark.settings import as_text
-from sparkflame.spark.unattended import stop_unattended
 
 
 class _Cluster(Protocol):
@@ -22,6 +21,9 @@ class _Cluster(Protocol):
     settings: dict[str, str]
 
     def stop(self) -> Profile: ...
+
+    def abandon(self) -> None:
+        """Stops without a call to Spark, since the garbage collector may run it inside one."""
 
     def qualify(self, path: str) -> str: ...
 
@@ -41,6 +43,11 @@ def profile(
     if spark is None:
         raise SparkflameError("there is no running Spark session to profile")
     return Recording(spark, None if output is None else os.fspath(output), as_text(settings))
+
+
+def _abandon(script: ScriptSampler, cluster: _Cluster) -> None:
+    cluster.abandon()
+    script.stop()
 
 
 class Recording:
@@ -77,9 +84,9 @@ class Recording:
         try:
             script = ScriptSampler(cluster.application, cluster.settings)
         except BaseException:
-            stop_unattended(cluster.stop)
+            cluster.abandon()
             raise
-        forgotten = weakref.finalize(self, stop_unattended, script.stop, cluster.stop)
+        forgotten = weakref.finalize(self, _abandon, script, cluster)
         forgotten.atexit = False
         self._running, self._profile = (cluster, script, forgotten), None
         return self

@@ -16,6 +16,11 @@ from sparkflame.times import parse_duration
 from sparkflame.worker import driver
 from sparkflame.worker.report import RUNNING, Report
 
+_APPROXIMATE = (
+    "the driver's Python was sampled from a thread alone, which overstates calls that"
+    " release the GIL: it ran off the main thread, or under a debugger or profiler"
+)
+
 
 class ScriptSampler:
     def __init__(self, application: str, settings: dict[str, str]) -> None:
@@ -31,7 +36,7 @@ class ScriptSampler:
         except SparkflameError:
             self._window = 10_000_000
         self._sums: dict[tuple[int, bool, Stack, int], list[float]] = defaultdict(lambda: [0, 0, 0])
-        self._approximate = False
+        self._notes: set[str] = set()
         self._stop: Callable[[], None] = lambda: None
         if settings.get("python", "").lower() != "false":
             # Under `sparkflame submit`, the jar's copy already samples this thread.
@@ -40,7 +45,7 @@ class ScriptSampler:
 
     def _add(self, report: Report) -> None:
         start = int((report.start + report.end) / 2 * 1e6) // self._window * self._window
-        self._approximate |= report.approximate
+        self._notes.update(filter(None, [report.note, _APPROXIMATE * report.approximate]))
         for entry in report.entries:
             sums = self._sums[start, entry.state == RUNNING, entry.stack, entry.line]
             for index, value in enumerate((entry.samples, entry.wall * 1e6, entry.cpu * 1e6)):
@@ -49,11 +54,7 @@ class ScriptSampler:
     def stop(self) -> Profile:
         self._stop()
         builder = ProfileBuilder()
-        if self._approximate:
-            builder.coverage.notes.append(
-                "the driver's Python was sampled from a thread alone, which overstates calls that"
-                " release the GIL: it ran off the main thread, or under a debugger or profiler"
-            )
+        builder.coverage.notes += sorted(self._notes)
         if self._sums:
             starts, running, stacks, lines = zip(*self._sums)
             states = ({**self._labels, "state": RUNNING if each else "waiting"} for each in running)

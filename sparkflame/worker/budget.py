@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from .sampler import GOLDEN_RATIO, SIGNALS_PER_INTERVAL
+from .sampler import SIGNALS_PER_INTERVAL
 
 # The parts of the budget that the signal and the watcher may take; the JVM has the rest.
 _SIGNALS_PART = 0.22
@@ -23,7 +23,7 @@ class Budget:
         """CPU seconds between signals."""
         self.pause = max(interval, _LOOK_SECONDS / share / _WATCHERS_PART)
         """Seconds between the watcher's looks."""
-        self._busy = self._signals = self._looks = self._phase = 0.0
+        self._busy = self._signals = self._looks = 0.0
 
     def spend(self, busy: float, on_signals: float, on_looks: float) -> bool:
         """Takes time in tasks and its costs, and tells whether the periods changed."""
@@ -34,9 +34,7 @@ class Budget:
             return False
         self.pause = max(self._interval, self.pause * self._stretch(self._looks, _WATCHERS_PART))
         tick = self.tick * self._stretch(self._signals, _SIGNALS_PART)
-        # A steady period could fall in step with a loop of the job's.
-        self._phase = (self._phase + GOLDEN_RATIO) % 1
-        self.tick = max(self._interval / SIGNALS_PER_INTERVAL, tick) * (0.85 + 0.3 * self._phase)
+        self.tick = max(self._interval / SIGNALS_PER_INTERVAL, tick)
         self._busy = self._signals = self._looks = 0.0
         return True
 

@@ -12,6 +12,7 @@ from typing import Any
 from .channel import Channel
 from .report import Report
 from .reporter import Reporter
+from .steps import Step, call, get
 
 # The wrapper's frame, and the calls that lead into the signal's handler.
 _FRAMES_ADDED = 5
@@ -66,10 +67,12 @@ class _Worker(Reporter):
         task: int | None = self._ending_task if context is None else context._taskAttemptId
         return task
 
-    def on_wake(self, now: float) -> None:
-        if self.task() is None and not self._channel.is_open():
-            self.retire()
-        super().on_wake(now)
+    def task_step(self) -> Step:
+        context = get(self._contexts, "_taskContext")
+        return call(getattr, context, "_taskAttemptId", get(self, "_ending_task"))
+
+    def send_raw_step(self, data: Step) -> Step:
+        return self._channel.send_raw_step(data)
 
     def _remember_ending_tasks(self) -> None:
         """Spark clears the context before the task's last work, and before it returns."""
@@ -88,7 +91,11 @@ class _Worker(Reporter):
             # The port is how the JVM knows which of a task's workers this is.
             if self._runs == 1 and connection.family != socket.AF_UNIX:
                 self._port = connection.getpeername()[1]
-            self.arm()
+            self._allow_raw_samples()
+            if self._channel.is_open():
+                self.signal.arm()
+            else:
+                self.stop()
 
     def _end(self) -> None:
         # A process that the job forked may return through here too.
@@ -99,6 +106,14 @@ class _Worker(Reporter):
 
     def _send_report(self, report: Report) -> None:
         self._channel.send(report, f"{self._pid}.{self._runs}", self._port)
+        self._allow_raw_samples()
+        if not self._channel.is_open():
+            self.signal.disarm()
+            self.watcher.stop()
+
+    def _allow_raw_samples(self) -> None:
+        """Again and again, since the job's files join `sys.path` as a task starts."""
+        self.allow_raw_samples(f"{self._pid}.{self._runs}", self._port)
 
 
 def _spare_address_space() -> None:

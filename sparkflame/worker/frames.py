@@ -6,10 +6,12 @@ import os
 import re
 import sys
 from functools import lru_cache, partial
-from itertools import accumulate, repeat, takewhile
+from itertools import accumulate, chain, repeat, takewhile
 from operator import attrgetter, is_not, truth
 from types import CodeType, FrameType
-from typing import Any, Iterator
+from typing import Any, Iterator, NamedTuple, Tuple
+
+from .steps import Step, call
 
 MAX_DEPTH = 512
 TRUNCATED = "[truncated]"
@@ -17,54 +19,87 @@ TRUNCATED = "[truncated]"
 _OWN_FOLDER = os.path.dirname(__file__)
 _LOGGING = os.path.join(os.path.dirname(os.__file__), "logging", "__init__.py")
 _CELL = re.compile(r"<ipython-input-|<command-\d|.*/ipykernel_\d+/|.*/\.ipykernel/")
-_INSTALLED = re.compile(
-    r".*(?:/site-packages|/dist-packages|\.zip|\.egg|\.whl)/(.+)|.*/(pyspark/.+)"
-)
+_INSTALLED = re.compile(r".*(?:/site-packages|/dist-packages|\.zip|\.egg|\.whl)/|.*/(?=pyspark/)")
 _CONTROL = re.compile(r"[\x00-\x1f]")
 
-_code_of = attrgetter("f_code")
-_file_of = attrgetter("co_filename")
+Trace = Tuple[Any, ...]
+"""Four values for each frame, leaf first: function, file, first line and current line.
+
+It holds no frame or code object, so it never keeps an object of the job's alive.
+"""
+
+_describe = attrgetter("f_code.co_name", "f_code.co_filename", "f_code.co_firstlineno", "f_lineno")
+_TO_CALLERS = ("f_back",) * MAX_DEPTH
+
+
+class Stack(NamedTuple):
+    frames: tuple[str, ...]
+    """Root first, without the profiler's own frames."""
+    line: int
+    is_cut: bool
+
+
+def _walk(frame: FrameType | None, root: FrameType | None) -> Iterator[FrameType]:
+    # Built-ins walk it: a `for` loop in the signal's handler slowed the job's own loops by 2%.
+    outward: Iterator[Any] = accumulate(_TO_CALLERS, getattr, initial=frame)
+    return takewhile(partial(is_not, root and root.f_back), takewhile(truth, outward))
 
 
 def codes_of(frame: FrameType | None, root: FrameType | None) -> list[CodeType]:
     """Leaf first, down to the root frame; one more than `MAX_DEPTH` marks a stack that was cut."""
-    # Built-ins walk it: a `for` loop in the signal's handler slowed the job's own loops by 2%.
-    outward: Iterator[Any] = accumulate(repeat("f_back", MAX_DEPTH), getattr, initial=frame)
-    frames = list(takewhile(partial(is_not, root and root.f_back), takewhile(truth, outward)))
-    codes: list[CodeType] = list(map(_code_of, frames))
-    if _LOGGING in map(_file_of, codes) and len(codes) < MAX_DEPTH:
-        for caller in range(len(codes) - 1, 0, -1):
-            called = codes[caller - 1]
-            if called.co_filename == _LOGGING and called.co_name != "<module>":
-                codes.insert(caller, _line_marker(frames[caller].f_lineno))
-                break
-    return codes
+    return [each.f_code for each in _walk(frame, root)]
 
 
-@lru_cache(maxsize=1_000)
-def _line_marker(line: int) -> CodeType:
-    """Stands for the line that logs: a function's name does not say which message is dear."""
-    return is_own.__code__.replace(co_name=f"[line {line}]", co_filename="")
+def trace_of(frame: FrameType | None, root: FrameType | None) -> Trace:
+    return tuple(chain.from_iterable(map(_describe, _walk(frame, root))))
+
+
+def traces_step(frames: Step, root: FrameType | None) -> Step:
+    """`trace_of` for the watcher: takes an iterable of frames, and gives one of their traces."""
+
+    def each(function: Any, *iterables: Step) -> Step:
+        return call(map, function, *iterables)
+
+    starts = each(chain, call(zip, frames), call(repeat, _TO_CALLERS))
+    outward = each(partial(takewhile, truth), each(partial(accumulate, func=getattr), starts))
+    walks = each(partial(takewhile, partial(is_not, root and root.f_back)), outward)
+    return each(tuple, each(chain.from_iterable, each(partial(map, _describe), walks)))
 
 
 def is_own(code: CodeType) -> bool:
     return code.co_filename.startswith(_OWN_FOLDER)
 
 
-def names_of(codes: list[CodeType]) -> tuple[str, ...]:
-    """Root first, without the profiler's own frames."""
-    names = [_name(code.co_name, code.co_filename, code.co_firstlineno) for code in codes]
-    if len(names) > MAX_DEPTH:
+@lru_cache(maxsize=500)
+def stack_of(trace: Trace) -> Stack:
+    functions, files = trace[0::4], trace[1::4]
+    names = list(map(_name, functions, files, trace[2::4]))
+    is_cut = len(names) > MAX_DEPTH
+    if is_cut:
         names[-1] = TRUNCATED
-    return tuple(filter(None, reversed(names)))
+    elif _LOGGING in files:
+        # A function's name does not say which of its messages is expensive, so the line is added.
+        for caller in range(len(names) - 1, 0, -1):
+            if files[caller - 1] == _LOGGING and functions[caller - 1] != "<module>":
+                names.insert(caller, f"[line {trace[4 * caller + 3]}]")
+                break
+    return Stack(tuple(filter(None, reversed(names))), (trace and trace[3]) or 0, is_cut)
+
+
+def naming_rules() -> tuple[str, str, str, str, str]:
+    """What `PythonFrames.java` needs to name a trace as `stack_of` does."""
+    return _CELL.pattern, _INSTALLED.pattern, "\n".join(_path_entries()), _OWN_FOLDER, _LOGGING
+
+
+def _path_entries() -> list[str]:
+    entries = (entry.rstrip("/") + "/" for entry in list(sys.path) if isinstance(entry, str))
+    return [entry for entry in entries if entry != "/"]
 
 
 @lru_cache(maxsize=20_000)
 def _name(function: str, filename: str, line: int) -> str:
     if filename.startswith(_OWN_FOLDER):
         return ""
-    if not filename and function.startswith("[line "):
-        return function
     return _CONTROL.sub(" ", f"{function} ({short_path(filename)}:{line})")
 
 
@@ -76,9 +111,8 @@ def short_path(filename: str) -> str:
         return "<cell>"
     installed = _INSTALLED.match(path)
     if installed:
-        return installed[1] or installed[2]
-    entries = (entry.rstrip("/") + "/" for entry in list(sys.path) if isinstance(entry, str))
-    relatives = [path[len(entry) :] for entry in entries if entry != "/" and path.startswith(entry)]
+        return path[installed.end() :]
+    relatives = [path[len(entry) :] for entry in _path_entries() if path.startswith(entry)]
     relative = min(relatives, key=len, default=path)
     # A folder that is no imported package only says where the script happened to lie.
     is_module = relative.partition("/")[0] in sys.modules

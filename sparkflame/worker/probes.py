@@ -1,4 +1,7 @@
-"""What the operating system knows about a thread. Linux tells the most."""
+"""What the operating system knows about a thread. Linux tells the most.
+
+A method whose name ends in `_step` gives a step for the watcher; see `steps`.
+"""
 
 from __future__ import annotations
 
@@ -7,8 +10,14 @@ import re
 import sys
 import threading
 import time
+from contextlib import suppress
 from functools import partial
+from itertools import repeat, starmap
+from operator import getitem, gt, lt, mul, ne, sub
 from typing import Callable
+
+from . import libc
+from .steps import Step, call, get, put, step
 
 
 def thread_cpu(native_id: int) -> Callable[[], float]:
@@ -20,9 +29,10 @@ class Probe:
     """Looks at the thread that created it, knowing only the process's CPU clock."""
 
     cpu: Callable[[], float] = staticmethod(time.process_time)
-    is_exact = False
-
     _LATE_SECONDS = 0.002
+
+    def __init__(self) -> None:
+        self._due = 0.0
 
     def queued(self) -> float | None:
         """Seconds that the thread has waited for a core."""
@@ -32,30 +42,44 @@ class Probe:
         """How often the thread has gone to sleep, and how often it was preempted."""
         return 0, 0
 
-    def sleep(self, lock: threading.Lock, seconds: float) -> bool:
-        """Sleeps the caller, and tells whether it then had to wait for the GIL."""
-        due = time.monotonic() + seconds
-        lock.acquire(timeout=seconds)
-        return time.monotonic() - due > self._LATE_SECONDS
+    def clocks_step(self, idents: Step, own: int) -> Step:
+        """The CPU clocks of these threads, which run Python code right now. Zero if unknown."""
+        return call(map, mul, call(map, own.__eq__, idents), call(repeat, call(self.cpu)))
 
-    def is_blocked(self, cpu_share: float) -> bool:
-        return cpu_share < 0.9
+    def before_sleep_step(self, until: Step) -> Step:
+        return put(self, "_due", until)
+
+    def waited_for_gil_step(self) -> Step:
+        """Whether the watcher had to wait for the GIL after its sleep."""
+        return call(gt, call(sub, call(time.monotonic), get(self, "_due")), self._LATE_SECONDS)
+
+    def read_state_step(self) -> Step:
+        """May release the GIL, and creates no container."""
+        return step(None)
+
+    def is_blocked_step(self, cpu: Step, elapsed: Step) -> Step:
+        return call(lt, cpu, call(mul, elapsed, 0.9))
 
     def close(self) -> None:
         pass
 
 
 class LinuxProbe(Probe):
-    is_exact = True
+    _STAT_BYTES = 64
 
     def __init__(self) -> None:
+        import ctypes
         import resource
 
+        super().__init__()
         native_id = threading.get_native_id()
         self.cpu = thread_cpu(native_id)
-        self._usage = partial(resource.getrusage, resource.RUSAGE_THREAD)
+        self._sleeps = call(getattr, call(resource.getrusage, resource.RUSAGE_THREAD), "ru_nvcsw")
+        self._sleeps_before = 0
         self._folder = f"/proc/self/task/{native_id}"
         self._stat = os.open(f"{self._folder}/stat", os.O_RDONLY)
+        self._stat_text = ctypes.create_string_buffer(self._STAT_BYTES)
+        self._read = (self._stat, self._stat_text, *map(ctypes.c_long, (self._STAT_BYTES, 0)))
         has_schedstat = os.path.exists(f"{self._folder}/schedstat")
         self._schedstat = (
             os.open(f"{self._folder}/schedstat", os.O_RDONLY) if has_schedstat else None
@@ -71,15 +95,24 @@ class LinuxProbe(Probe):
             counts = re.findall(rb"ctxt_switches:\s+(\d+)", status.read())
         return (int(counts[0]), int(counts[1])) if len(counts) == 2 else (0, 0)
 
-    def sleep(self, lock: threading.Lock, seconds: float) -> bool:
-        # The sleep is one voluntary switch; waiting for the GIL is another.
-        before = self._usage().ru_nvcsw
-        lock.acquire(timeout=seconds)
-        return self._usage().ru_nvcsw - before > 1
+    def clocks_step(self, idents: Step, own: int) -> Step:
+        # These ids are not stale: a thread with Python frames cannot end while we hold the GIL.
+        return call(map, time.clock_gettime, call(map, time.pthread_getcpuclockid, idents))
 
-    def is_blocked(self, cpu_share: float) -> bool:
-        # The read lets go of the GIL, which wakes a thread that waited for nothing else.
-        return os.pread(self._stat, 64, 0).rpartition(b") ")[2][:1] != b"R"
+    def before_sleep_step(self, until: Step) -> Step:
+        return put(self, "_sleeps_before", self._sleeps)
+
+    def waited_for_gil_step(self) -> Step:
+        # The sleep is one voluntary switch; waiting for the GIL is another.
+        return call(gt, call(sub, self._sleeps, get(self, "_sleeps_before")), 1)
+
+    def read_state_step(self) -> Step:
+        # Releasing the GIL wakes a thread that waited for nothing else.
+        return starmap(libc.function("pread", releases_gil=True), step(self._read))
+
+    def is_blocked_step(self, cpu: Step, elapsed: Step) -> Step:
+        parts = call(bytes.rpartition, get(self._stat_text, "raw"), b") ")
+        return call(ne, call(getitem, call(getitem, parts, 2), slice(1)), b"R")
 
     def close(self) -> None:
         os.close(self._stat)
@@ -88,6 +121,7 @@ class LinuxProbe(Probe):
 
 
 def probe_this_thread() -> Probe:
-    return (
-        LinuxProbe() if sys.platform == "linux" and os.path.exists("/proc/self/task") else Probe()
-    )
+    if sys.platform == "linux":
+        with suppress(ImportError, OSError):
+            return LinuxProbe()
+    return Probe()

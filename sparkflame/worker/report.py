@@ -1,42 +1,47 @@
-"""What the sampler finds: single sightings, and the reports that they add up to."""
+"""Single samples, and the reports that they add up to."""
 
 from __future__ import annotations
 
 import re
-from types import CodeType
-from typing import NamedTuple
+from functools import lru_cache
+from typing import NamedTuple, Tuple
 
-from .frames import MAX_DEPTH, names_of, short_path
+from .frames import Trace, stack_of
 
 RUNNING = "running"
 WAITING = "waiting"
 INPUT = "input"
+"""The thread waits for the JVM to send it something."""
 OUTPUT = "output"
+"""The thread waits for the JVM to take its results."""
+JOINING = "joining"
+"""The thread waits for other threads, or for work from them. A report calls this `WAITING`."""
 
-_SPARK_IO = re.compile(r"pyspark/(.*serializers|.*messages?\b.*|worker(_util)?|daemon)\.py")
-_READS = re.compile(r"_?(read|load|get_|from_stream)")
-_WRITES = re.compile(r"_?(write|dump|send|report_times|worker$)")
+StateRules = Tuple[Tuple[str, str], ...]
+"""States, each with a pattern for the start of a stack that has one frame a line, leaf first."""
+
+_ARROW = r"(?:.* \(pyarrow/ipc\.py:.*\n)*"
+_IN_SPARK_IO = r" \(pyspark/(?:.*serializers|.*messages?\b.*|worker(?:_util)?|daemon)\.py:"
+_THREADING = r"threading|queue|concurrent/futures/thread|multiprocessing/pool"
+WORKER_STATES: StateRules = (
+    (INPUT, _ARROW + r"_?(?:read|load|get_|from_stream)\S*" + _IN_SPARK_IO),
+    (OUTPUT, _ARROW + r"_?(?:(?:write|dump|send|report_times)\S*|worker)" + _IN_SPARK_IO),
+    # A pool's manager polls for its workers.
+    (JOINING, rf".* \((?:{_THREADING})\.py:|(?:.*\n){{0,4}}_handle_workers "),
+)
 
 
-class Sighting:
-    """One look at one thread. Weights are in seconds."""
+class Sample:
+    """One thread at one moment. Weights are in seconds."""
 
-    __slots__ = ("blocked", "codes", "cpu", "line", "task", "time", "wall")
+    __slots__ = ("blocked", "cpu", "task", "time", "trace", "wall")
 
     def __init__(
-        self,
-        time: float,
-        task: int | None,
-        codes: list[CodeType],
-        line: int,
-        wall: float,
-        cpu: float,
-        blocked: bool,
+        self, time: float, task: int | None, trace: Trace, wall: float, cpu: float, blocked: bool
     ) -> None:
         self.time = time
         self.task = task
-        self.codes = codes
-        self.line = line
+        self.trace = trace
         self.wall = wall
         self.cpu = cpu
         self.blocked = blocked
@@ -62,36 +67,32 @@ class Report(NamedTuple):
     approximate: bool = False
     """Running code was seen only where it gave up the GIL."""
     last: bool = False
+    note: str = ""
+    """A sentence for the user about what could not be sampled."""
 
 
-def blocked_state(codes: list[CodeType]) -> str:
-    """Tells a worker's waits for the JVM from the job's own."""
-    for code in codes:
-        path = short_path(code.co_filename)
-        if _SPARK_IO.fullmatch(path):
-            if _READS.match(code.co_name):
-                return INPUT
-            return OUTPUT if _WRITES.match(code.co_name) else WAITING
-        if path != "pyarrow/ipc.py":
-            break
-    return WAITING
+@lru_cache(maxsize=500)
+def blocked_state(trace: Trace, rules: StateRules) -> str:
+    text = "\n".join(reversed(stack_of(trace).frames))
+    return next((state for state, pattern in rules if re.match(pattern, text)), WAITING)
 
 
-def make_report(task: int, start: float, end: float, sightings: list[Sighting]) -> Report:
-    # Hashing a code object reads all of it; its identity is enough while it is held here.
-    groups: dict[tuple[object, ...], list[Sighting]] = {}
-    for each in sightings:
-        groups.setdefault((each.line, each.blocked, *map(id, each.codes)), []).append(each)
+def make_report(
+    task: int, start: float, end: float, samples: list[Sample], rules: StateRules = WORKER_STATES
+) -> Report:
+    groups: dict[tuple[Trace, bool], list[Sample]] = {}
+    for each in samples:
+        groups.setdefault((each.trace, each.blocked), []).append(each)
     entries = []
     stacks_cut = 0
-    for group in groups.values():
-        first = group[0]
-        state = blocked_state(first.codes) if first.blocked else RUNNING
+    for (trace, blocked), group in groups.items():
+        frames, line, is_cut = stack_of(trace)
+        state = blocked_state(trace, rules) if blocked else RUNNING
         wall = sum([each.wall for each in group])
         cpu = sum([each.cpu for each in group])
-        stack = names_of(first.codes)
-        if stack:
-            entries.append(Entry(stack, first.line or 0, state, len(group), wall, cpu))
-        if len(first.codes) > MAX_DEPTH:
-            stacks_cut += len(group)
+        if frames:
+            entries.append(
+                Entry(frames, line, WAITING if state == JOINING else state, len(group), wall, cpu)
+            )
+        stacks_cut += len(group) if is_cut else 0
     return Report(task, start, end, entries, stacks_cut)

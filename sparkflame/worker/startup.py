@@ -12,9 +12,9 @@ def start(configuration: str) -> None:
     role, interval, budget, folder = configuration.split(" ", 3)
     channel = Channel(folder)
     if role == "driver" and "PYSPARK_GATEWAY_PORT" in os.environ:
-        from . import driver
+        from .script import ScriptSampling
 
-        driver.sample_script(channel, float(interval), float(budget))
+        ScriptSampling(channel, float(interval), float(budget)).start()
     elif role == "executor" and any(key.startswith("PYTHON_WORKER_FACTORY") for key in os.environ):
         from . import daemon
 

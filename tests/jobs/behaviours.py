@@ -178,8 +178,6 @@ def own_sitecustomize():
 def takes_the_profilers_signal():
     calls = []
     signal.signal(signal.SIGURG, lambda *_: calls.append(1))
-    time.sleep(0.5)
-    calls.clear()
     burn(0.5)
     signal.signal(signal.SIGURG, signal.SIG_DFL)
     burn(0.2)

@@ -120,7 +120,7 @@ class Run:
         return {key: value for line in lines for key, value in json.loads(line).items()}
 
 
-def start_job(home, *arguments, conf=(), master=CLUSTER, profiled=True, env=(), **popen):
+def start_job(home, *arguments, conf=(), master=CLUSTER, profiled=True, env=(), prefix=(), **popen):
     home.mkdir(exist_ok=True)
     environment = cluster_environment(home) | dict(env)
     plain = [f"{environment['SPARK_HOME']}/bin/spark-submit"]
@@ -129,14 +129,14 @@ def start_job(home, *arguments, conf=(), master=CLUSTER, profiled=True, env=(), 
     for key, value in (cluster_settings(home) | dict(conf)).items():
         command += ["--conf", f"{key}={value}"]
     command += map(str, arguments)
-    return subprocess.Popen(command, cwd=home, env=environment, text=True, **popen)
+    return subprocess.Popen([*prefix, *command], cwd=home, env=environment, text=True, **popen)
 
 
-def run_job(home, *arguments, expect=0, **options):
+def run_job(home, *arguments, expect=0, timeout=600, **options):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with start_job(home, *arguments, **options, **pipes) as process:
         try:
-            stdout, stderr = process.communicate(timeout=600)
+            stdout, stderr = process.communicate(timeout=timeout)
         finally:
             process.terminate()
     (home / "driver.log").write_text(stderr)

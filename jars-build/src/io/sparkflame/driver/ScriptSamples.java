@@ -38,6 +38,8 @@ public final class ScriptSamples {
       long age = (System.nanoTime() - report.to + (report.to - report.from) / 2) / 1_000_000;
       Window window = Window.around(System.currentTimeMillis() - age, windowMillis);
       report.addTo(table.coverage, Counter.DRIVER_COST_US);
+      // A wait for Spark is not the script's time: the JVM's threads and the tasks have it.
+      report.samples.removeIf(sample -> WorkerReport.INPUT.equals(sample.state));
       for (Sample sample : report.samples) {
         String state = sample.isRunning() ? Sample.RUNNING : Sample.WAITING;
         Labels labels = process.with(Label.THREAD, THREAD).with(Label.STATE, state);

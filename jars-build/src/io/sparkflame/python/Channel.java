@@ -85,7 +85,7 @@ public final class Channel {
       if (bytes[index] == '\n') {
         String line = new String(bytes, lineStart, index - lineStart, StandardCharsets.UTF_8);
         if (line.endsWith("\t.")) {
-          reports.add(new WorkerReport(line, thread, frames, stacks));
+          reports.add(WorkerReport.parse(line, thread, frames, stacks));
         }
         lineStart = index + 1;
       }

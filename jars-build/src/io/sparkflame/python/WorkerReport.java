@@ -26,27 +26,44 @@ public final class WorkerReport {
   public final long from;
 
   public final long to;
-  public final boolean last;
+  public boolean last;
   public final List<Sample> samples = new ArrayList<>();
 
-  private final long costMicros;
-  private final long stacksCut;
-  private final boolean approximate;
+  long costMicros;
+  long stacksCut;
+  boolean approximate;
+  private String note = "";
 
-  WorkerReport(String line, String thread, Interner<String> frames, Interner<Stack> stacks) {
-    String[] fields = line.split("\t");
-    String[] head = fields[0].split(" ");
+  /** The times are microseconds since the epoch. */
+  WorkerReport(String worker, int port, long task, long start, long end) {
     long epochToNanos = System.nanoTime() - System.currentTimeMillis() * 1_000_000;
-    worker = head[0];
-    port = Integer.parseInt(head[1]);
-    task = Long.parseLong(head[2]);
-    from = Long.parseLong(head[3]) * 1000 + epochToNanos;
-    to = Math.max(from + 1, Long.parseLong(head[4]) * 1000 + epochToNanos);
-    costMicros = Math.max(0, Long.parseLong(head[5]));
-    stacksCut = Long.parseLong(head[6]);
-    approximate = head[7].equals("1");
-    last = head[8].equals("1");
-    for (int index = 1 + Integer.parseInt(head[9]); index < fields.length - 1; index++) {
+    this.worker = worker;
+    this.port = port;
+    this.task = task;
+    from = start * 1000 + epochToNanos;
+    to = Math.max(from + 1, end * 1000 + epochToNanos);
+  }
+
+  static WorkerReport parse(
+      String line, String thread, Interner<String> frames, Interner<Stack> stacks) {
+    String[] fields = line.split("\t");
+    if (line.startsWith("!")) {
+      return RawSamples.parse(fields[0].substring(1), thread);
+    }
+    String[] head = fields[0].split(" ");
+    WorkerReport report =
+        new WorkerReport(
+            head[0],
+            Integer.parseInt(head[1]),
+            Long.parseLong(head[2]),
+            Long.parseLong(head[3]),
+            Long.parseLong(head[4]));
+    report.costMicros = Math.max(0, Long.parseLong(head[5]));
+    report.stacksCut = Long.parseLong(head[6]);
+    report.approximate = head[7].equals("1");
+    report.last = head[8].equals("1");
+    report.note = fields[fields.length - 2];
+    for (int index = 1 + Integer.parseInt(head[9]); index < fields.length - 2; index++) {
       String[] words = fields[index].split(" ");
       String[] names = new String[words.length - 5];
       for (int depth = 0; depth < names.length; depth++) {
@@ -57,13 +74,17 @@ public final class WorkerReport {
       sample.count = Long.parseLong(words[2]);
       sample.wall = Math.max(0, Long.parseLong(words[3])) * 1000.0;
       sample.cpu = Math.max(0, Long.parseLong(words[4])) * 1000.0;
-      samples.add(sample);
+      report.samples.add(sample);
     }
+    return report;
   }
 
   public void addTo(Coverage coverage, Coverage.Counter cost) {
     coverage.add(cost, costMicros);
     coverage.add(Coverage.Counter.STACKS_CUT, stacksCut);
+    if (!note.isEmpty()) {
+      coverage.note(note);
+    }
     if (approximate) {
       coverage.note(
           "some Python was sampled from a thread alone, which overstates calls that release the"
