@@ -54,7 +54,8 @@ def spark_classpath() -> str:
 
 def resources() -> Iterator[tuple[str, bytes]]:
     """The files that the jar shares with the Python package."""
-    yield "io/sparkflame/rules/frame-names.tsv", (PACKAGE / "rules/frame-names.tsv").read_bytes()
+    for rules in ("frame-names.tsv", "plan-words.txt"):
+        yield f"io/sparkflame/rules/{rules}", (PACKAGE / "rules" / rules).read_bytes()
     viewer = runpy.run_path(str(PACKAGE / "viewer" / "__init__.py"))
     pages = {"report.html": "offline_page", "live.html": "live_page", "viewer.js": "script"}
     for name, maker in pages.items():

@@ -208,7 +208,16 @@ def test_hadoops_shutdown_hook_has_no_hold_on_the_profilers_client(jvm, hdfs):
     folder = opener.open()
     hadoop.fs.FileSystem.closeAll()
     assert (folder.location(), list(folder.list("segments"))) == (f"{hdfs.url}/own/app", [])
-    opener.close()
+
+
+def test_a_client_is_never_closed_and_serves_again_until_the_settings_change(jvm):
+    configuration = jvm.org.apache.hadoop.conf.Configuration()
+    configuration.set("fs.counted.impl", "probes.CountedFileSystem")
+    opener = jvm.io.sparkflame.store.HadoopFolder.opener("counted://one/p", "app", configuration)
+    for key in ("old", "old", "new", "new"):
+        configuration.set("fs.counted.key", key)
+        opener.open()
+    assert list(jvm.probes.CountedFileSystem.EVENTS) == ["open old", "open new"]
 
 
 @pytest.fixture

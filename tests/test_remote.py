@@ -3,17 +3,16 @@
 import gzip
 import importlib.util
 import shutil
-import socket
 import subprocess
 import sys
-import time
 
 import pandas as pd
 import pytest
 import s3fs
-from support import ROOT, require
-from support.cluster import CLUSTER, cluster_environment, free_port
+from support import ROOT
+from support.cluster import CLUSTER, cluster_environment
 from support.profiles import cli, sample, write_segment
+from support.s3 import KEYS, running_s3
 
 import sparkflame
 from sparkflame.spark.installation import pyspark_home
@@ -22,41 +21,13 @@ from sparkflame.spark.installation import pyspark_home
 @pytest.fixture
 def s3(tmp_path, monkeypatch):
     """A bucket on a local SeaweedFS."""
-    command = [require(shutil.which("weed"), "SeaweedFS"), "server", "-s3", f"-dir={tmp_path}"]
-    command += [
-        "-ip=127.0.0.1",
-        "-ip.bind=127.0.0.1",
-        "-master.telemetry=false",
-        "-master.peers=none",
-    ]
-    command += ["-master.volumeSizeLimitMB=10", "-s3.port.iceberg=0"]
-    ports = {part: free_port() for part in ("master", "volume", "filer", "s3")}
-    for part, port in ports.items():
-        command += [f"-{part}.port={port}", f"-{part}.port.grpc={free_port()}"]
-    endpoint = f"http://127.0.0.1:{ports['s3']}"
-    monkeypatch.setenv("AWS_ENDPOINT_URL", endpoint)
-    # The server takes its administrator's keys from the same variables as the client.
-    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "test")
-    monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", "test")
-    monkeypatch.setenv("AWS_DEFAULT_REGION", "us-east-1")
-    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    with (
-        (tmp_path / "weed.log").open("w") as log,
-        subprocess.Popen(command, stdout=log, stderr=log) as server,
-    ):
-        try:
-            while server.poll() is None and not is_listening(ports["s3"]):
-                time.sleep(0.2)
-            client = s3fs.S3FileSystem(skip_instance_cache=True)
-            client.mkdir("profiles")
-            yield client
-        finally:
-            server.kill()
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+    with running_s3(tmp_path) as endpoint:
+        own = {"AWS_ENDPOINT_URL": endpoint, "AWS_EC2_METADATA_DISABLED": "true"}
+        for key, value in {**KEYS, **own, "AWS_DEFAULT_REGION": "us-east-1"}.items():
+            monkeypatch.setenv(key, value)
+        client = s3fs.S3FileSystem(skip_instance_cache=True)
+        client.mkdir("profiles")
+        yield client
 
 
 def test_s3_inputs_and_outputs(s3, tmp_path):

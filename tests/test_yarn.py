@@ -61,7 +61,7 @@ def test_mapreduce_with_the_recipe_while_the_resource_manager_is_recorded(yarn, 
     assert share(in_map, r"YarnChild\.main$") == 1
 
 
-def spark_on(yarn, hdfs, home, mode, *arguments):
+def spark_on(yarn, hdfs, home, mode, *arguments, **more):
     output = f"/spark-{home.name}"
     conf = {
         "spark.sparkflame.output": f"hdfs://{output}",
@@ -70,10 +70,12 @@ def spark_on(yarn, hdfs, home, mode, *arguments):
         "spark.executor.instances": 2,
         "spark.pyspark.python": sys.executable,
         "spark.yarn.appMasterEnv.SPARK_LOCAL_IP": "127.0.0.1",
+        **more,
     }
     command = ["--deploy-mode", mode, job("deployed.py"), *arguments]
     run = run_job(home, *command, master="yarn", conf=conf, env={"HADOOP_CONF_DIR": str(yarn.conf)})
-    hdfs.tell("get", output, home / "sparkflame-profiles")
+    if not more:
+        hdfs.tell("get", output, home / "sparkflame-profiles")
     return run
 
 
@@ -90,3 +92,10 @@ def test_two_attempts_share_a_folder_and_both_are_read(yarn, hdfs, tmp_path):
     first, second = run.events_by_application
     check_deployed(run.profile, first + second)
     assert any("one writer of this folder" in note for note in run.manifest["coverage"]["notes"])
+
+
+def test_a_profile_that_cannot_be_written_stays_with_the_containers_logs(yarn, hdfs, tmp_path):
+    run = spark_on(yarn, hdfs, tmp_path, "cluster", **{"spark.sparkflame.output": "none://where"})
+    (folded,) = yarn.conf.parent.rglob("container_*/sparkflame-profile.folded")
+    assert folded.with_name("stderr").exists()
+    check_deployed(sparkflame.load(folded.with_name("sparkflame-profiles")), run.events)

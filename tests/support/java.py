@@ -39,7 +39,7 @@ def version_in_spark(artifact):
     return jar.stem[len(artifact) + 1 :]
 
 
-def resolve(coordinates):
+def resolve(coordinates, with_dependencies=True):
     """A folder with the artifact and its dependencies, fetched by Spark's own Ivy."""
     folder = CACHE / "jars" / coordinates.replace(":", "_")
     if not folder.exists():
@@ -48,7 +48,7 @@ def resolve(coordinates):
         command += ["-cache", CACHE / "ivy", "-dependency", *coordinates.split(":")]
         command += [
             "-confs",
-            "default",
+            "default" if with_dependencies else "master",
             "-retrieve",
             f"{partial}/[artifact]-[revision](-[classifier]).[ext]",
         ]

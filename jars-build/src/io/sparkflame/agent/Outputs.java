@@ -23,36 +23,17 @@ final class Outputs {
         throw new IOException("Hadoop is not on this JVM's class path; name a local folder");
       };
     }
-    return new OnHadoop(output, child);
+    return () -> OnHadoop.open(output, child);
   }
 
   /** A class of its own, so that the other links without Hadoop. */
-  private static final class OnHadoop implements Store.Opener {
-    private final String output;
-    private final String child;
-    private Store.Opener opener;
-
-    OnHadoop(String output, String child) {
-      this.output = output;
-      this.child = child;
-    }
-
-    @Override
-    public Folder open() throws IOException {
-      close();
+  private static final class OnHadoop {
+    static Folder open(String output, String child) throws IOException {
       Configuration configuration = new Configuration();
       // A container has moments to live when it is told to stop.
       configuration.setInt("dfs.client.block.write.locateFollowingBlock.initial.delay.ms", 25);
       configuration.setInt("dfs.client.block.write.locateFollowingBlock.retries", 9);
-      opener = HadoopFolder.opener(output, child, configuration);
-      return opener.open();
-    }
-
-    @Override
-    public void close() throws IOException {
-      if (opener != null) {
-        opener.close();
-      }
+      return HadoopFolder.opener(output, child, configuration).open();
     }
   }
 }

@@ -33,12 +33,12 @@ public final class Log {
   }
 
   public void info(String message) {
-    information.accept(PREFIX + message);
+    information.accept(PREFIX + UrlPasswords.hide(message));
   }
 
   public void warnOnce(String kind, String message) {
     if (warned.add(kind)) {
-      warnings.accept(PREFIX + message);
+      warnings.accept(PREFIX + UrlPasswords.hide(message));
     }
   }
 

@@ -9,6 +9,7 @@ import io.sparkflame.sampling.BusyThreadSampler;
 import io.sparkflame.session.Feed;
 import io.sparkflame.session.Feeds;
 import io.sparkflame.session.Tap;
+import io.sparkflame.spark.Host;
 import io.sparkflame.spark.TaskEnds;
 import io.sparkflame.store.Archive;
 import io.sparkflame.store.HadoopFolder;
@@ -83,7 +84,7 @@ final class Application implements Feed {
 
   /** Starts storing; the folder's name is not known any earlier. */
   void open(String applicationId) throws IOException {
-    source = new Source(applicationId, context.appName(), "driver", settings);
+    source = new Source(applicationId, Host.appName(context), "driver", settings);
     Store.Opener opener =
         HadoopFolder.opener(settings.output, applicationId, context.hadoopConfiguration());
     store = new Store(archive, source, opener, url -> context.conf().set(FOLDER_KEY, url), log);

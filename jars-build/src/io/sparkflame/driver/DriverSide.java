@@ -24,7 +24,10 @@ public final class DriverSide implements DriverPlugin {
     log.guard(
         "start",
         () -> {
-          Settings settings = Host.settings(plugin.conf());
+          Settings settings =
+              Host.settings(
+                  plugin.conf(),
+                  DefaultOutput.choose(plugin.conf(), context.hadoopConfiguration(), log));
           settings.problems.forEach(problem -> log.warnOnce(problem, problem));
           if (settings.enabled) {
             application = new Application(context, settings, log);

@@ -23,7 +23,6 @@ final class EngineProbe implements TaskProbe {
   private final Labels process;
   private final Log log;
   private long nextTick = System.nanoTime();
-  private boolean seesWorkers = true;
 
   EngineProbe(Engine engine, Settings settings, Labels process, Log log) {
     this.engine = engine;
@@ -58,8 +57,7 @@ final class EngineProbe implements TaskProbe {
     nextTick = System.nanoTime() + 2 * intervalNanos();
     for (TrackedTask task : tasks) {
       engine.follow(task.threadId);
-      seesWorkers =
-          seesWorkers && log.guard("see a task's workers", () -> WorkerLink.discover(task));
+      WorkerLink.discover(task, log);
       for (WorkerLink link : task.links) {
         if (link.feeder != null) {
           engine.follow(link.feeder.getId());

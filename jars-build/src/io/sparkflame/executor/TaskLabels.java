@@ -2,7 +2,8 @@ package io.sparkflame.executor;
 
 import io.sparkflame.model.Label;
 import io.sparkflame.model.Labels;
-import io.sparkflame.spark.Redactor;
+import io.sparkflame.redaction.Redactor;
+import io.sparkflame.spark.Host;
 import java.util.Properties;
 import org.apache.spark.SparkEnv;
 
@@ -22,7 +23,7 @@ final class TaskLabels {
             .with(Label.ROLE, "executor")
             .with(Label.EXECUTOR, env.executorId())
             .with(Label.HOST, env.blockManager().blockTransferService().hostName());
-    redactor = new Redactor(env.conf());
+    redactor = Host.redactor(env.conf());
   }
 
   /** The job is null while it is not known. */

@@ -31,7 +31,6 @@ final class Ticker implements TaskProbe {
   private long lastTick = System.nanoTime();
   private long nextTick = lastTick;
   private long pausedNanos;
-  private boolean seesWorkers = true;
 
   Ticker(Settings settings, Log log) {
     this.log = log;
@@ -70,8 +69,7 @@ final class Ticker implements TaskProbe {
         payers += task.links.isEmpty() ? 1 : SHARE_BESIDE_PYTHON;
         threads.add(task.threadId);
         keepers.add(sample -> keep(task, sample, elapsed));
-        seesWorkers =
-            seesWorkers && log.guard("see a task's workers", () -> WorkerLink.discover(task));
+        WorkerLink.discover(task, log);
         for (int slot = 0; slot < task.links.size(); slot++) {
           Thread feeder = task.links.get(slot).feeder;
           if (feeder != null && feeder.isAlive()) {

@@ -33,6 +33,7 @@ final class TrackedTask {
   final List<WorkerLink> links = new ArrayList<>(0);
   List<?> listeners;
   int listenersSeen;
+  boolean hidesWorkers;
   Long noticedEnd;
   Slice slice = new Slice(this, start);
   Sample lastSample;

@@ -1,5 +1,6 @@
 package io.sparkflame.executor;
 
+import io.sparkflame.core.Log;
 import io.sparkflame.model.Stack;
 import io.sparkflame.sampling.CpuMeter;
 import io.sparkflame.spark.Reflect;
@@ -30,13 +31,23 @@ final class WorkerLink {
    * Adds the workers that the task has started since the last call, in the order of their start.
    * Spark keeps no list of them, but each leaves a completion listener that holds its socket.
    */
-  static void discover(TrackedTask task) throws ReflectiveOperationException {
+  static void discover(TrackedTask task, Log log) {
+    task.hidesWorkers =
+        task.hidesWorkers || !log.guard("see a task's workers", () -> readListeners(task));
+  }
+
+  private static void readListeners(TrackedTask task) throws ReflectiveOperationException {
     TaskContext context = task.context;
     if (context == null) {
       return;
     }
     if (task.listeners == null) {
-      task.listeners = (List<?>) Reflect.field(context, "onCompleteCallbacks");
+      // A barrier task's context only wraps the real one.
+      Object real =
+          context instanceof org.apache.spark.BarrierTaskContext
+              ? Reflect.field(context, "taskContext")
+              : context;
+      task.listeners = (List<?>) Reflect.field(real, "onCompleteCallbacks");
     }
     Object[] listeners = task.listeners.toArray();
     for (; task.listenersSeen < listeners.length; task.listenersSeen++) {

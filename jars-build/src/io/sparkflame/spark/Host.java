@@ -2,17 +2,30 @@ package io.sparkflame.spark;
 
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
+import io.sparkflame.redaction.Redactor;
 import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import scala.Tuple2;
 
 /** The settings and the log of the Spark process that the profiler lives in. */
 public final class Host {
+  private static final int MAX_NAME = 300;
+
   private Host() {}
+
+  public static Redactor redactor(SparkConf conf) {
+    return new Redactor(key -> conf.get(key, null));
+  }
+
+  /** The application's name, as it may be stored. */
+  public static String appName(SparkContext context) {
+    return redactor(context.conf()).apply(context.appName(), MAX_NAME);
+  }
 
   public static Settings settings(SparkConf conf) {
     return settings(conf, Collections.emptyMap());

@@ -4,7 +4,6 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
-import java.net.URI;
 import java.nio.file.Paths;
 import java.security.PrivilegedExceptionAction;
 import java.util.ArrayList;
@@ -18,11 +17,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.security.UserGroupInformation;
 
-/**
- * A folder on any Hadoop file system, through a client outside Hadoop's cache. Hadoop's shutdown
- * hook closes the cached ones: it would race the last write, or hold up the exit behind one that
- * hangs.
- */
+/** A folder on any Hadoop file system. */
 public final class HadoopFolder implements Folder {
   /** These publish a file whole when it is closed, and rename by copying. */
   private static final List<String> OBJECT_STORES = Arrays.asList("s3", "s3a", "s3n", "gs", "oss");
@@ -43,44 +38,21 @@ public final class HadoopFolder implements Folder {
       throws IOException {
     UserGroupInformation user = UserGroupInformation.getCurrentUser();
     PrivilegedExceptionAction<Folder> open = () -> open(new Path(output, child), configuration);
-    return new Store.Opener() {
-      private Folder opened;
-
-      @Override
-      public Folder open() throws IOException {
-        close();
-        try {
-          opened = user.doAs(open);
-          return opened;
-        } catch (InterruptedException interrupted) {
-          throw new InterruptedIOException();
-        }
-      }
-
-      @Override
-      public void close() throws IOException {
-        Folder closing = opened;
-        opened = null;
-        if (closing instanceof HadoopFolder) {
-          ((HadoopFolder) closing).closeUnshared();
-        }
+    return () -> {
+      try {
+        return user.doAs(open);
+      } catch (InterruptedException interrupted) {
+        throw new InterruptedIOException();
       }
     };
   }
 
   private static Folder open(Path path, Configuration configuration) throws IOException {
-    Configuration own = new Configuration(configuration);
-    URI uri = path.toUri().getScheme() == null ? FileSystem.getDefaultUri(own) : path.toUri();
-    own.setBoolean("fs." + uri.getScheme() + ".impl.disable.cache", true);
-    FileSystem files = path.getFileSystem(own);
+    FileSystem files = HadoopClients.of(path, configuration);
     Path root = files.makeQualified(path);
     return "file".equals(root.toUri().getScheme())
         ? new LocalFolder(Paths.get(root.toUri()))
         : new HadoopFolder(files, root);
-  }
-
-  public void closeUnshared() throws IOException {
-    files.close();
   }
 
   @Override

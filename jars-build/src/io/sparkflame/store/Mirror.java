@@ -1,6 +1,7 @@
 package io.sparkflame.store;
 
 import io.sparkflame.core.Json;
+import io.sparkflame.core.UrlPasswords;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Metric;
 import java.io.BufferedWriter;
@@ -71,7 +72,7 @@ final class Mirror {
     manifest.put("writer", source.writer);
     manifest.put("finished", coverage.finished);
     Map<String, String> settings = new LinkedHashMap<>(source.settings.effective);
-    settings.put("output", source.settings.output.replaceFirst("://[^/:@]*:[^@]*@", "://"));
+    settings.put("output", UrlPasswords.hide(source.settings.output));
     manifest.put("settings", settings);
     manifest.put("samplers", coverage.samplersThatRan());
     manifest.put("coverage", counts);

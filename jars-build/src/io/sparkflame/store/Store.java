@@ -4,7 +4,6 @@ import io.sparkflame.core.Log;
 import io.sparkflame.core.Threads;
 import io.sparkflame.model.Coverage;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -15,8 +14,6 @@ public final class Store {
   /** Opens the folder; it may block, and is tried again after a failure. */
   public interface Opener {
     Folder open() throws IOException;
-
-    default void close() throws IOException {}
   }
 
   /** Spark's shutdown hooks share 30 seconds. */
@@ -64,11 +61,12 @@ public final class Store {
     update();
     Threads.join(thread, FINISH_MILLIS);
     if (finishedAt != null) {
+      LocalDisk.keepWithYarnLogs(finishedAt);
       return finishedAt;
     }
-    Folder local =
-        new LocalFolder(Files.createTempDirectory("sparkflame-").resolve(source.application));
+    Folder local = new LocalFolder(LocalDisk.fallbackFolder().resolve(source.application));
     write(new Mirror(local, source), true);
+    LocalDisk.keepWithYarnLogs(local.location());
     log.info(
         "the output "
             + (thread.isAlive() ? "did not answer in time" : "could not be written")
@@ -93,7 +91,7 @@ public final class Store {
           log.info("profiling to " + mirror.folder.location());
         }
         if (failed) {
-          // A new client has the credentials and settings that the job has set since.
+          // The job may have set credentials since.
           mirror.folder = opener.open();
         }
         write(mirror, last);
@@ -116,7 +114,6 @@ public final class Store {
                 + "); the job runs on, and the profile is held until it can be written");
       }
     } while (!last);
-    log.guard("close the output", opener::close);
   }
 
   private void write(Mirror target, boolean finished) throws IOException {

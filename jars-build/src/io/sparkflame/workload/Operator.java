@@ -43,7 +43,7 @@ final class Operator {
   /** Its name in frames. */
   final String label;
 
-  final String detail;
+  String detail;
   final Operator parent;
   final int depth;
   final List<Operator> children = new ArrayList<>(1);
@@ -68,6 +68,11 @@ final class Operator {
     String brief = words[0].equals("Scan") && words.length > 1 ? "Scan " + words[1] : words[0];
     String full = functions.isEmpty() ? brief : brief + ": " + functions;
     label = full.substring(0, Math.min(MAX_LABEL, full.length()));
+  }
+
+  /** Whether its rows come from an RDD, which another query's plan may compute. */
+  boolean readsRdd() {
+    return name.startsWith("Scan ExistingRDD");
   }
 
   boolean isPython() {

@@ -16,7 +16,10 @@ import java.util.stream.Collectors;
 final class OperatorFrames {
   private static final String ADDED = " (operator)";
 
-  private final List<Fragment> fragments;
+  /** The parts of the plan that may run at this depth. */
+  private List<Fragment> fragments;
+
+  private final List<Fragment> upstream;
   private final List<String> frames = new ArrayList<>();
 
   /** The name of whatever runs at this depth; null while that is unknown. */
@@ -27,13 +30,22 @@ final class OperatorFrames {
 
   private boolean isReadingPython;
 
-  private OperatorFrames(List<Fragment> fragments) {
-    this.fragments = fragments;
+  /** The stack is in the generated class that reads an RDD. What that calls is another plan's. */
+  private boolean isReadingRdd;
+
+  /** The stack may have skipped operators, so it may be in either plan. */
+  private boolean mayBeUpstream;
+
+  private OperatorFrames(StageRun stage) {
+    upstream = stage.upstream;
+    List<Fragment> own = new ArrayList<>(stage.fragments);
+    own.removeAll(upstream);
+    fragments = own.isEmpty() ? upstream : own;
   }
 
   static Stack name(
-      Stack stack, List<Fragment> fragments, Function<String, Clue> clues, Interner<String> texts) {
-    OperatorFrames named = new OperatorFrames(fragments);
+      Stack stack, StageRun stage, Function<String, Clue> clues, Interner<String> texts) {
+    OperatorFrames named = new OperatorFrames(stage);
     for (int depth = 0; depth < stack.depth(); depth++) {
       named.frames.add(named.follow(stack.frame(depth), clues.apply(stack.frame(depth))));
     }
@@ -41,6 +53,12 @@ final class OperatorFrames {
   }
 
   private String follow(String frame, Clue clue) {
+    if (isReadingRdd && frame.endsWith(".hasNext")) {
+      fragments = upstream;
+      mayBeUpstream = false;
+      place = null;
+      isReadingRdd = false;
+    }
     switch (clue.kind) {
       case FUSED:
         enterFused(clue);
@@ -49,6 +67,7 @@ final class OperatorFrames {
         return renamed(frame, clue);
       case SET_UP:
         place = null;
+        mayBeUpstream = fragments != upstream;
         break;
       case SHUFFLE_WRITE:
         enterShuffleWrite();
@@ -75,7 +94,14 @@ final class OperatorFrames {
   private void enterFused(Clue clue) {
     List<List<Operator>> classes = new ArrayList<>();
     fragments.forEach(fragment -> classes.add(fragment.generatedAs(clue.codegen)));
+    if (mayBeUpstream) {
+      upstream.forEach(fragment -> classes.add(fragment.generatedAs(clue.codegen)));
+    }
     classes.removeIf(List::isEmpty);
+    isReadingRdd =
+        classes.size() == 1
+            && classes.get(0).stream().anyMatch(Operator::readsRdd)
+            && fragments != upstream;
     List<Operator> held =
         classes.size() == 1
             ? Fusion.operatorsIn(clue.innerClass, clue.method, classes.get(0))

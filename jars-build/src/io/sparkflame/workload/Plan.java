@@ -1,6 +1,6 @@
 package io.sparkflame.workload;
 
-import io.sparkflame.spark.Redactor;
+import io.sparkflame.redaction.Redactor;
 import io.sparkflame.spark.Reflect;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** One version of a query's physical plan, without the nodes that only wrap others. */
 final class Plan {
@@ -38,6 +39,12 @@ final class Plan {
   Plan(Object root, Redactor redactor) throws ReflectiveOperationException {
     this.redactor = redactor;
     read(root, null, 0, newFragment(null));
+    List<String> safe =
+        redactor.applyToPlan(
+            operators.stream().map(each -> each.detail).collect(Collectors.toList()), MAX_DETAIL);
+    for (int index = 0; index < safe.size(); index++) {
+      operators.get(index).detail = safe.get(index);
+    }
   }
 
   /** The fragments that a stage runs, going by its accumulators or else by its classes. */
@@ -85,8 +92,13 @@ final class Plan {
       codegenBelow = Integer.parseInt(generated.group(1));
     } else if (!WRAPPER.matcher(name).matches()) {
       String detail = (String) Reflect.call(node, "simpleString");
-      String safe = redactor.apply(detail, MAX_DETAIL);
-      above = new Operator(name, safe, parent, isBoundary ? 0 : codegen, fragment);
+      above =
+          new Operator(
+              redactor.hidePatterns(name),
+              redactor.hidePatterns(detail),
+              parent,
+              isBoundary ? 0 : codegen,
+              fragment);
       // The number is the kind of function: a plain UDF, though its rows travel in Arrow batches.
       above.callsPythonByRow =
           name.equals("BatchEvalPython")

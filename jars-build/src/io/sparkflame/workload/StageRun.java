@@ -30,6 +30,12 @@ final class StageRun {
   final Set<Long> accumulators = new HashSet<>();
   List<Fragment> fragments = Collections.emptyList();
 
+  /** The query that its own runs within, as under foreachBatch; null if there is none. */
+  QueryRun outer;
+
+  /** The parts of a plan that compute an RDD which this stage's own plan reads. */
+  List<Fragment> upstream = Collections.emptyList();
+
   /** Milliseconds since the epoch; zero while it runs. */
   long end;
 
@@ -61,6 +67,19 @@ final class StageRun {
     if (query != null) {
       List<Fragment> found = query.plan.fragmentsOf(accumulators, codegens);
       fragments = found.isEmpty() ? fragments : found;
+    }
+    // Spark 4 shows the plan behind an RDD below its scan; Spark 3.5 has it only in the outer
+    // query.
+    upstream =
+        fragments.stream()
+            .filter(each -> each.outlet != null && each.outlet.readsRdd())
+            .collect(Collectors.toList());
+    if (upstream.isEmpty()
+        && outer != null
+        && !accumulators.isEmpty()
+        && fragments.stream()
+            .anyMatch(own -> own.operators.stream().anyMatch(Operator::readsRdd))) {
+      upstream = outer.plan.fragmentsOf(accumulators, codegens);
     }
   }
 

@@ -145,6 +145,6 @@ final class Workload {
 
   private Stack name(Stack stack, StageRun stage) {
     Function<String, Clue> clueOf = frame -> clues.computeIfAbsent(frame, Clue::new);
-    return stacks.intern(OperatorFrames.name(stack, stage.fragments, clueOf, frames));
+    return stacks.intern(OperatorFrames.name(stack, stage, clueOf, frames));
   }
 }

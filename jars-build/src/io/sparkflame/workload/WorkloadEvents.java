@@ -2,8 +2,9 @@ package io.sparkflame.workload;
 
 import io.sparkflame.core.Log;
 import io.sparkflame.model.Table;
+import io.sparkflame.redaction.Redactor;
 import io.sparkflame.session.Errand;
-import io.sparkflame.spark.Redactor;
+import io.sparkflame.spark.Host;
 import io.sparkflame.spark.Reflect;
 import io.sparkflame.spark.TaskEnds;
 import java.util.Properties;
@@ -36,7 +37,7 @@ public final class WorkloadEvents extends SparkListener {
   private final Log log;
 
   public WorkloadEvents(SparkConf conf, Log log) {
-    redactor = new Redactor(conf);
+    redactor = Host.redactor(conf);
     this.log = log;
   }
 
@@ -113,11 +114,11 @@ public final class WorkloadEvents extends SparkListener {
       retried.end = 0;
       return;
     }
-    String execution = properties.getProperty("spark.sql.execution.id", "");
-    QueryRun query =
-        execution.matches("\\d{1,18}") ? workload.query(Long.parseLong(execution)) : null;
+    QueryRun query = queryIn(properties, "spark.sql.execution.id");
+    QueryRun root = queryIn(properties, "spark.sql.execution.root.id");
     String name = redactor.apply(info.name(), MAX_SITE);
     StageRun stage = new StageRun(info.stageId(), name, timeOrNow(info.submissionTime()), query);
+    stage.outer = root == query ? null : root;
     stage.isLateRetry = info.attemptNumber() > 0;
     for (RDDInfo rdd : Reflect.elements(Reflect.call(info, "rddInfos"), RDDInfo.class)) {
       Matcher generated =
@@ -127,6 +128,11 @@ public final class WorkloadEvents extends SparkListener {
       }
     }
     workload.add(stage);
+  }
+
+  private QueryRun queryIn(Properties properties, String key) {
+    String id = properties.getProperty(key, "");
+    return id.matches("\\d{1,18}") ? workload.query(Long.parseLong(id)) : null;
   }
 
   @Override
