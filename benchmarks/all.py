@@ -10,6 +10,8 @@ NAMES = (
     "overhead",
     "whole_job",
     "scale",
+    "jvm_accuracy",
+    "error_bars",
     "samplers",
     "python_accuracy",
     "python_cost",

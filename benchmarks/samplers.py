@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -14,7 +13,6 @@ from harness import async_profiler_library, print_table
 
 import sparkflame
 from sparkflame.jar import find_java, jar_path
-from sparkflame.spark import async_profiler
 
 SECONDS = int(sys.argv[1]) if sys.argv[1:] else 12
 SOURCE = Path(__file__).resolve().parent / "java" / "Timed.java"
@@ -38,7 +36,7 @@ def profilers(home: Path, output: Path) -> dict[str, list[str]]:
 def measure(home: Path, workload: str, name: str, output: Path) -> list[str]:
     command = [find_java(), *profilers(home, output)[name], "-XX:CompileCommand=quiet"]
     command += [f"-XX:CompileCommand=dontinline,Timed::{each}" for each in ("called", "other")]
-    command += ["-cp", f"{home}{os.pathsep}{async_profiler.fetch()}", "Timed", workload]
+    command += ["-cp", str(home), "Timed", workload]
     done = subprocess.run([*command, str(SECONDS)], capture_output=True, text=True, check=True)
     timers = json.loads(done.stdout.splitlines()[-1])
     accuracy = ["", ""]

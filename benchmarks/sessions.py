@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import signal
 import subprocess
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -17,12 +17,6 @@ from sparkflame.jar import find_java
 from sparkflame.spark.installation import private_cluster_environment
 
 EXECUTOR, DRIVER = "ExecutorBackend", "deploy.SparkSubmit"
-
-_LOGS = {EXECUTOR: "executor.log", DRIVER: "driver.log"}
-_OWN_THREAD = re.compile(
-    r'^"(?:.*sparkflame|dispatcher-.*PluginEndpoint).*" .*? cpu=([\d.]+)ms', re.M
-)
-_PAUSE = re.compile(r'Safepoint "ThreadDump".*Total: (\d+) ns')
 
 
 @contextmanager
@@ -36,8 +30,6 @@ def running(home: Path, conf: Mapping[str, object], threads: int = 2) -> Iterato
         "spark.sql.shuffle.partitions": 2 * threads,
         "spark.sql.files.minPartitionNum": threads,
         "spark.executor.memory": "2g",
-        "spark.executor.defaultJavaOptions": f"-Xlog:safepoint:file={home}/{_LOGS[EXECUTOR]}",
-        "spark.driver.defaultJavaOptions": f"-Xlog:safepoint:file={home}/{_LOGS[DRIVER]}",
         **conf,
     }
     command = [f"{environment['SPARK_HOME']}/bin/spark-submit"]
@@ -82,18 +74,24 @@ class Session:
         command = ["pgrep", "-s", str(self._process.pid), "-f", part]
         return list(map(int, subprocess.run(command, capture_output=True).stdout.split()))
 
+    def cpu_seconds(self, command: str) -> float:
+        """What the driver, the executor and the workers use to run it."""
+        clocks = [(~pid << 3) | 2 for pid in self.pids(".")]
+
+        def read() -> dict[int, float]:
+            found = {}
+            for clock in clocks:
+                with suppress(OSError):
+                    found[clock] = time.clock_gettime(clock)
+            return found
+
+        before = read()
+        self.run(command)
+        return sum(seconds - before[clock] for clock, seconds in read().items())
+
     def jcmd(self, main_class: str, *command: str) -> str:
         jcmd = Path(find_java()).with_name("jcmd")
         return subprocess.check_output([jcmd, str(self.pids(main_class)[0]), *command], text=True)
-
-    def pauses(self, main_class: str = EXECUTOR) -> list[float]:
-        """The safepoints for sampling so far, in seconds."""
-        log = (self.home / _LOGS[main_class]).read_text()
-        return [int(each) / 1e9 for each in _PAUSE.findall(log)]
-
-    def thread_seconds(self, main_class: str) -> float:
-        dump = self.jcmd(main_class, "Thread.print")
-        return sum(map(float, _OWN_THREAD.findall(dump))) / 1000
 
     def watcher_seconds(self) -> dict[int, float]:
         """By living worker. The watcher is the first thread that a worker starts."""

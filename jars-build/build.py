@@ -5,12 +5,13 @@ Run it after changing anything that the jar holds. `pip install` runs it as a bu
 
 from __future__ import annotations
 
+import hashlib
 import importlib.util
 import os
 import re
 import runpy
-import shutil
 import subprocess
+import sys
 import tempfile
 import zipfile
 from collections.abc import Iterator
@@ -19,6 +20,14 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = ROOT / "sparkflame"
 JAR = PACKAGE / "sparkflame.jar"
+
+# These modules need only the standard library, so they work before the package is installed.
+sys.path.insert(0, str(ROOT))
+from sparkflame.jar import find_jdk_program  # noqa: E402
+from sparkflame.spark import async_profiler  # noqa: E402
+
+ASYNC_PROFILER_SHA256 = "a5d3d9f4582c2033fa9db518046e73ef97219801f3e7542b82e3e09261ebe493"
+
 OLDEST_JDK = 17
 
 # Spark's jars name optional libraries that they lack, and new JDKs frown at release 8.
@@ -32,8 +41,7 @@ Agent-Class: io.sparkflame.agent.Agent
 
 
 def find_javac() -> str:
-    home = os.environ.get("JAVA_HOME")
-    javac = (home and shutil.which("javac", path=str(Path(home, "bin")))) or shutil.which("javac")
+    javac = find_jdk_program("javac")
     advice = f"Install a JDK {OLDEST_JDK} or newer, and put it on PATH or in JAVA_HOME."
     if not javac:
         raise SystemExit(f"sparkflame needs a JDK to build its jar, and found no javac. {advice}")
@@ -61,9 +69,26 @@ def resources() -> Iterator[tuple[str, bytes]]:
     for name, maker in pages.items():
         yield f"io/sparkflame/viewer/{name}", viewer[maker]().encode()
     # Under another name, so that it cannot hide an installed sparkflame.
-    for path in sorted((PACKAGE / "worker").glob("*.py")):
+    for path in sorted([*PACKAGE.glob("worker/*.py"), *PACKAGE.glob("worker/*.tsv")]):
         folder = "python" if path.name == "sitecustomize.py" else "python/_sparkflame"
         yield f"{folder}/{path.name}", path.read_bytes()
+
+
+def packed_async_profiler() -> Iterator[tuple[str, bytes]]:
+    """Its classes and libraries, in a folder where a job's class loaders do not find them."""
+    jar = async_profiler.fetch(os.environ.get("SPARKFLAME_IVY_SETTINGS", ""))
+    if jar is None or hashlib.sha256(jar.read_bytes()).hexdigest() != ASYNC_PROFILER_SHA256:
+        cause = "it could not be fetched" if jar is None else f"{jar} has the wrong checksum"
+        print(f"Building without async-profiler, as {cause}; jobs will use jmx.", file=sys.stderr)
+        return
+    folder = "io/sparkflame/async-profiler"
+    with zipfile.ZipFile(jar) as whole:
+        for name in whole.namelist():
+            if not name.endswith("/"):
+                yield f"{folder}/{name}", whole.read(name)
+    notice = f"{':'.join(async_profiler.COORDINATES)}, by the async-profiler authors.\n\n"
+    # It has the same licence as sparkflame.
+    yield f"{folder}/LICENSE", notice.encode() + (ROOT / "LICENSE").read_bytes()
 
 
 def build(*, strict: bool = False) -> Path:
@@ -79,6 +104,7 @@ def build(*, strict: bool = False) -> Path:
         for path in sorted(Path(classes).rglob("*.class")):
             entries[path.relative_to(classes).as_posix()] = path.read_bytes()
     entries.update(resources())
+    entries.update(packed_async_profiler())
     # A JVM that has the old jar open must not see it change.
     partial = JAR.with_suffix(".partial")
     with zipfile.ZipFile(partial, "w") as jar:

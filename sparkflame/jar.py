@@ -1,5 +1,7 @@
 """The jar that was built with this package, and a JVM to run it."""
 
+from __future__ import annotations
+
 import os
 import shutil
 from pathlib import Path
@@ -16,9 +18,13 @@ def jar_path() -> Path:
     return path
 
 
-def find_java() -> str:
+def find_jdk_program(name: str) -> str | None:
     home = os.environ.get("JAVA_HOME")
-    java = (home and shutil.which("java", path=str(Path(home, "bin")))) or shutil.which("java")
+    return (home and shutil.which(name, path=str(Path(home, "bin")))) or shutil.which(name)
+
+
+def find_java() -> str:
+    java = find_jdk_program("java")
     if not java:
         raise SparkflameError("found no java; put it on PATH, or set JAVA_HOME")
     return java

@@ -18,7 +18,6 @@ from support.profiles import cli, share
 
 import sparkflame
 from sparkflame.jar import jar_path
-from sparkflame.spark import async_profiler
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +74,7 @@ def test_many_jvms_under_one_folder_are_one_profile(busy, tmp_path):
 def test_the_main_thread_keeps_its_name_after_it_returns(tmp_path):
     (tmp_path / "Brief.java").write_text("class Brief { public static void main(String[] a) {} }")
     agent = f"-javaagent:{jar_path()}=output={tmp_path}/out,sampler=async"
-    command = [JAVA, agent, "-cp", async_profiler.fetch(), tmp_path / "Brief.java"]
+    command = [JAVA, agent, tmp_path / "Brief.java"]
     subprocess.run(command, check=True, capture_output=True)
     assert manifest_in(tmp_path / "out")["samplers"] == ["async"]
     compiling = sparkflame.load(tmp_path / "out").filter(focus="javac.launcher")
@@ -113,7 +112,7 @@ def test_bad_options_and_a_url_without_hadoop_leave_the_program_alone(busy, tmp_
 
 def test_async_puts_a_planted_allocation_site_and_lock_first(busy, tmp_path):
     agent = f"output={tmp_path},sampler=async,metrics=wall,alloc,lock"
-    with busy("allocate", "hold", "queue", agent=agent, libraries=[async_profiler.fetch()]):
+    with busy("allocate", "hold", "queue", agent=agent):
         time.sleep(4)
     profile = sparkflame.load(tmp_path)
     assert manifest_in(tmp_path)["samplers"] == ["async"]
@@ -121,15 +120,43 @@ def test_async_puts_a_planted_allocation_site_and_lock_first(busy, tmp_path):
     assert profile.top(1, metric="lock")["function"][0] == "plain.Busy.waitForLedger"
 
 
-def test_a_second_async_profiler_is_not_loaded(busy, tmp_path):
-    library = async_profiler.fetch()
-    platform = "linux-arm64" if os.uname().machine == "aarch64" else "linux-x64"
-    native = zipfile.ZipFile(library).extract(f"{platform}/libasyncProfiler.so", tmp_path)
-    agent, options = f"output={tmp_path}/out,sampler=async", [f"-agentpath:{native}"]
-    with busy("spin", agent=agent, options=options, libraries=[library]) as process:
-        time.sleep(1)
-    assert process.log.count("another async-profiler is loaded") == 1
-    assert manifest_in(tmp_path / "out")["samplers"] == ["jmx"]
+def test_the_default_sees_a_method_that_is_inlined_from_the_start(busy, tmp_path):
+    with busy("inline", agent=f"output={tmp_path}"):
+        time.sleep(3)
+    profile = sparkflame.load(tmp_path)
+    assert (profile.coverage.samplers, profile.coverage.gaps()) == ({"async"}, [])
+    assert share(profile.filter(thread="inline"), r"Busy\.mix$") > 0.5
+
+
+def unsafe_jvm(kind, folder):
+    """Gives the JVM's options and its libraries."""
+    if kind == "loaded":
+        platform = "linux-arm64" if os.uname().machine == "aarch64" else "linux-x64"
+        name = f"io/sparkflame/async-profiler/{platform}/libasyncProfiler.so"
+        return [f"-agentpath:{zipfile.ZipFile(jar_path()).extract(name, folder)}"], []
+    if kind == "on the class path":
+        with zipfile.ZipFile(folder / "loader.jar", "w") as jar:
+            jar.writestr("one/profiler/AsyncProfilerLoader.class", b"")
+        return [], [folder / "loader.jar"]
+    return {"platform": ["-Dos.arch=vax"], "folder": ["-Done.profiler.extractPath=/none"]}[kind], []
+
+
+@pytest.mark.parametrize(
+    ("kind", "reason"),
+    [
+        ("loaded", "another async-profiler is loaded"),
+        ("on the class path", "may load another async-profiler"),
+        ("folder", "mounted noexec"),
+        ("platform", "not known to be safe on Linux vax"),
+    ],
+)
+def test_where_async_is_not_safe_the_default_is_jmx_and_says_why(busy, tmp_path, kind, reason):
+    options, libraries = unsafe_jvm(kind, tmp_path)
+    with busy("spin", agent=f"output={tmp_path}/out", options=options, libraries=libraries) as jvm:
+        time.sleep(0.5)
+    manifest = manifest_in(tmp_path / "out")
+    assert (jvm.log.count(reason), manifest["samplers"]) == (1, ["jmx"])
+    assert reason in manifest["coverage"]["notes"][0]
 
 
 @pytest.mark.parametrize(("code", "remedy"), [(None, "linux-perf"), (255, "perf_event_paranoid")])
@@ -179,6 +206,8 @@ def test_record_leaves_the_jvm_clean_and_can_come_again(busy, tmp_path, sampler)
             options = ["--duration", "2s", "--sampler", sampler, "--budget", "10%", "-o", folder]
             assert "plain.Busy.spin" in cli("record", process.pid, *options).stdout
             assert manifest_in(folder)["samplers"] == [sampler]
+            notes = manifest_in(folder)["coverage"]["notes"]
+            assert any("compiled before" in note for note in notes) == (sampler == "async")
             time.sleep(0.2)
             assert own_threads(process.pid) == []
     assert "sparkflame:" not in process.log
@@ -212,15 +241,15 @@ def test_record_sends_no_signal_to_what_is_not_a_jvm():
 
 @pytest.mark.matrix
 @pytest.mark.parametrize("version", [8, 11, 17, 21, 25])
-@pytest.mark.parametrize("sampler", ["jmx", "async", "perf"])
+@pytest.mark.parametrize("sampler", ["jmx", "auto", "perf"])
 def test_every_jdk(busy, tmp_path, version, sampler):
     java = jdk(version) / "bin" / "java"
     agent = f"output={tmp_path}/agent,sampler={sampler},budget=10%"
-    options, libraries = ["-XX:+PreserveFramePointer"], [async_profiler.fetch()]
-    with busy("spin", agent=agent, java=java, options=options, libraries=libraries) as process:
+    options = ["-XX:+PreserveFramePointer"]
+    with busy("spin", agent=agent, java=java, options=options) as process:
         time.sleep(3)
         cli("record", process.pid, "--duration", "2s", "--budget", "10%", "-o", tmp_path / "record")
-    ran = "jmx" if sampler == "perf" and version < 17 else sampler
+    ran = "jmx" if sampler == "perf" and version < 17 else sampler.replace("auto", "async")
     assert manifest_in(tmp_path / "agent")["samplers"] == [ran]
     for name in ("agent", "record"):
         assert share(sparkflame.load(tmp_path / name).filter(thread="spin"), r"Busy\.") > 0.8

@@ -44,6 +44,7 @@ def test_a_block_selects_its_own_work_from_the_servers_profile(tmp_path):
         results = client(url)
     assert results["inside"] == pytest.approx(2000, rel=0.15)
     assert (results["outside"], results["tags"]) == (0, ["mine"])
+    assert results["cost_us"] > 0
     assert not any("server" in gap for gap in results["gaps"])
 
 

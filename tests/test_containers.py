@@ -34,6 +34,7 @@ def test_an_executor_on_another_host_with_a_nameless_user(tmp_path, temp_options
             )
     assert run.results == {"groups": 5}
     check_deployed(run.profile, run.events)
+    assert run.manifest["samplers"] == ["async" if temp_options == "exec" else "jmx"]
     assert set(run.profile.group("host")) == {EXECUTOR}
 
 

@@ -68,6 +68,11 @@ def test_an_executor_that_comes_late_is_profiled(faults):
     assert late.filter(focus=r"^work \(").total > 0
 
 
+def test_after_a_crash_later_executors_use_jmx(faults):
+    assert faults.manifest["coverage"]["samplers"] == {"0": "async", "1": "async", "2": "jmx"}
+    assert any("may have crashed" in line for line in faults.log)
+
+
 class Stepped:
     """A job that runs a step when it is told to."""
 

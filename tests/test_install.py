@@ -6,6 +6,7 @@ import sys
 
 import pytest
 from support import ROOT
+from support.java import BUILD
 
 
 def test_without_a_jdk_the_build_says_so():
@@ -13,6 +14,16 @@ def test_without_a_jdk_the_build_says_so():
     result = subprocess.run(command, env={"PATH": ""}, capture_output=True, text=True)
     assert result.returncode == 1
     assert result.stderr.startswith("sparkflame needs a JDK to build its jar")
+
+
+def test_a_build_that_cannot_fetch_async_profiler_succeeds_and_says_so(
+    tmp_path, monkeypatch, capsys
+):
+    (tmp_path / "no-repository.xml").write_text("<ivysettings/>")
+    monkeypatch.setenv("SPARKFLAME_IVY_SETTINGS", str(tmp_path / "no-repository.xml"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    assert list(BUILD["packed_async_profiler"]()) == []
+    assert "Building without async-profiler" in capsys.readouterr().err
 
 
 def run_demo(python, folder):

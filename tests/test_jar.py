@@ -14,7 +14,11 @@ CALL = re.compile(r'Methodref .*// ((?:org/apache|scala)/\S+)\."?([^":]+)"?:(\S+
 
 def classes():
     with zipfile.ZipFile(jar_path()) as jar:
-        return {name: jar.read(name) for name in jar.namelist() if name.endswith(".class")}
+        return {
+            name: jar.read(name)
+            for name in jar.namelist()
+            if name.endswith(".class") and "/async-profiler/" not in name
+        }
 
 
 def test_every_class_is_for_java_8():

@@ -5,6 +5,7 @@ import random
 import pytest
 
 from sparkflame.worker.reporter import Reporter
+from sparkflame.worker.schedule import Schedule
 
 MS = 1_000_000
 SHARE = 0.005
@@ -30,6 +31,11 @@ def test_a_frozen_jvm_neither_silences_the_sampler_nor_slows_it_for_good(jvm):
     usual = found[99]
     assert max(found) <= 4.1 * usual
     assert found[-1] == pytest.approx(usual, rel=0.01)
+
+
+def test_repeated_long_stalls_are_paid_for(jvm):
+    costs = [2000 * MS if tick % 20 == 0 else MS for tick in range(1000)]
+    assert sum(costs) / sum(intervals(jvm, costs)) == pytest.approx(SHARE, rel=0.05)
 
 
 def test_a_short_job_gets_samples_on_credit_which_runs_out(jvm):
@@ -71,5 +77,17 @@ def test_a_worker_keeps_to_the_budget_of_its_time_in_tasks(idle):
     for _ in range(40):
         worker.run_task(idle, seconds=2)
     worker.probe.close()
-    assert 2e-4 / worker.tick == pytest.approx(0.0022, rel=0.3)
+    assert 2e-4 / worker.tick == pytest.approx(0.004, rel=0.05)
     assert 5e-3 / worker.watcher.pause == pytest.approx(0.0016, rel=0.05)
+
+
+def test_a_loop_as_long_as_the_tick_is_sampled_all_round():
+    schedule, tick = Schedule(0), 0.01
+    first_third = whole = 0
+    for _ in range(6000):
+        due = schedule.due
+        seconds = schedule.take(due, tick)
+        first_third += seconds * (due % tick < tick / 3)
+        whole += seconds
+    assert whole == pytest.approx(60, abs=0.02)
+    assert first_third / whole == pytest.approx(1 / 3, abs=0.035)

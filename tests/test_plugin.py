@@ -22,7 +22,7 @@ def folded_file(folder):
 
 def assert_whole_and_normalised(stacks, events):
     assert sum(stacks.values()) == pytest.approx(task_millis(events), rel=0.05)
-    assert stacks.get("[unsampled]", 0) < 0.15 * task_millis(events)
+    assert stacks.get("[unsampled]", 0) < 0.05 * task_millis(events)
     assert any("$$Lambda." in stack for stack in stacks)
     assert list(filter(PER_JVM_NAME.search, ";".join(stacks).split(";"))) == []
 
@@ -50,7 +50,8 @@ def test_cpu_comes_from_the_clocks(sql_run):
         for end in ends
         for key in ("Executor CPU Time", "Executor Deserialize CPU Time")
     )
-    assert sql_run.profile.filter(metric="cpu").total == pytest.approx(spark_cpu, rel=0.05)
+    in_tasks = sql_run.profile.filter(metric="cpu", thread="Executor task")
+    assert in_tasks.total == pytest.approx(spark_cpu, rel=0.05)
 
 
 def test_samples_carry_their_labels(sql_run):
@@ -71,10 +72,18 @@ def test_the_driver_is_stored_by_thread_and_left_out_by_default(sql_run):
     assert set(sql_run.profile.to_pandas().role) == {"executor"}
 
 
+def test_a_second_of_task_time_has_25_samples_and_none_of_the_profilers(sql_run):
+    assert sql_run.profile.to_pandas()["count"].sum() > 25 * sql_run.profile.total / 1000
+    everything = sql_run.profile.filter(role=["driver", "executor"], metric="cpu")
+    assert everything.filter(focus=r"^io\.sparkflame\.").total == 0
+    driver = sql_run.profile.filter(role="driver")
+    assert driver.filter(metric="cpu").total <= driver.total
+
+
 def test_derived_files_agree_with_the_segments(sql_run):
     assert cli("merge", sql_run.folder).stdout == (sql_run.folder / "profile.folded").read_text()
     manifest = sql_run.manifest
-    assert (manifest["format"], manifest["finished"], manifest["samplers"]) == (1, True, ["jmx"])
+    assert (manifest["format"], manifest["finished"], manifest["samplers"]) == (1, True, ["async"])
     assert manifest["settings"]["window"] == "2s"
     assert manifest["coverage"]["executors"] == {"0": "complete", "1": "complete"}
     assert len(list(sql_run.folder.glob("segments/*"))) > 3

@@ -15,14 +15,14 @@ import sparkflame
 PREFIX = "spark.sparkflame."
 
 
-def run_with(sampler, home, jars, env=(), **conf):
+def run_with(sampler, home, jars, **conf):
     settings = {PREFIX + "sampler": sampler, PREFIX + "budget": "5%", PREFIX + "window": "5s"}
     settings |= {"spark.scheduler.mode": "FAIR", **conf}
     (home / "tmp").mkdir()
     options = settings.get("spark.executor.extraJavaOptions", "")
     settings["spark.executor.extraJavaOptions"] = f"{options} -Djava.io.tmpdir={home}/tmp"
     arguments = ["--jars", jars, job("two_at_once.py")]
-    return run_job(home, *arguments, conf=settings, master="local-cluster[2,2,1024]", env=env)
+    return run_job(home, *arguments, conf=settings, master="local-cluster[2,2,1024]")
 
 
 def perf_traces():
@@ -70,8 +70,9 @@ def test_what_each_sampler_measures(run):
         assert not any("PreserveFramePointer" in line for line in run.log)
     else:
         assert run.profile.total == pytest.approx(task_millis(run.events), rel=0.02)
+    cpu = run.profile.filter(metric="cpu")
+    assert cpu.filter(thread="Compiler").total > 0
     if run.sampler != "jmx":
-        cpu = run.profile.filter(metric="cpu")
         assert cpu.filter(focus="Compiler::compile_method", thread="Compiler").total > 0
     if run.sampler == "async":
         allocated = run.profile.filter(metric="alloc", description="right")
@@ -91,20 +92,10 @@ def test_no_process_and_no_file_is_left(run):
     assert perf_traces() == run.perf_before
 
 
-def test_without_its_library_async_falls_back_with_one_warning(tmp_path, java_jobs):
-    (tmp_path / "no-repository.xml").write_text("<ivysettings/>")
-    conf = {"spark.jars.ivySettings": tmp_path / "no-repository.xml"}
-    run = run_with("async", tmp_path, java_jobs, {"XDG_CACHE_HOME": str(tmp_path)}, **conf)
-    (warning,) = (line for line in run.log if "so jmx ran instead" in line)
-    assert "--packages tools.profiler:async-profiler" in warning
-    assert run.manifest["samplers"] == ["jmx"]
-    assert run.profile.total == pytest.approx(task_millis(run.events), rel=0.02)
-
-
 def test_configure_brings_async_profiler_to_a_local_session(tmp_path):
     script = (
         "import sparkflame; from pyspark.sql import SparkSession;"
-        "builder = sparkflame.configure(SparkSession.builder.master('local[1]'), sampler='async');"
+        "builder = sparkflame.configure(SparkSession.builder.master('local[1]'));"
         "spark = builder.config('spark.ui.enabled', 'false').getOrCreate();"
         "spark.range(3_000_000).selectExpr('max(sha2(string(id), 256))').collect(); spark.stop()"
     )

@@ -59,7 +59,7 @@ def test_output_is_the_usual_folder(run):
     (folder,) = (run.home / "attach" / "outer").iterdir()
     assert cli("merge", folder).stdout == (folder / "profile.folded").read_text()
     manifest = json.loads((folder / "manifest.json").read_text())
-    assert (manifest["samplers"], manifest["coverage"]["executors_reported"]) == (["jmx"], 2)
+    assert (manifest["samplers"], manifest["coverage"]["executors_reported"]) == (["async"], 2)
 
 
 def test_an_exception_passes_and_the_profile_is_kept_on_hdfs(run):

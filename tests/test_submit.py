@@ -74,8 +74,6 @@ def test_a_remote_driver_is_never_told_to_load_a_jar_that_it_lacks(submit):
     assert in_force(shared) == ("hdfs:///lib/sparkflame.jar", f"spark.plugins={PLUGIN_CLASS}")
 
 
-def test_async_profilers_jar_is_not_sent_where_the_driver_cannot_reach_it(submit):
-    remote = ["--master", "k8s://cluster", "--deploy-mode", "cluster"]
+def test_async_needs_no_further_jar(submit):
     options = ["--jars", "local:///opt/sparkflame.jar", "-c", "spark.sparkflame.sampler=async"]
-    assert in_force(submit(*remote, *options, "job.py"))[0] == "local:///opt/sparkflame.jar"
-    assert in_force(submit(*options, "job.py"))[0].endswith("/async-profiler-4.5.jar")
+    assert in_force(submit(*options, "job.py"))[0] == "local:///opt/sparkflame.jar"

@@ -91,6 +91,7 @@ def test_two_attempts_share_a_folder_and_both_are_read(yarn, hdfs, tmp_path):
     run = spark_on(yarn, hdfs, tmp_path, "cluster", tmp_path / "failed-once")
     first, second = run.events_by_application
     check_deployed(run.profile, first + second)
+    assert set(run.profile.group("application")) == {run.folder.name, f"{run.folder.name}_2"}
     assert any("one writer of this folder" in note for note in run.manifest["coverage"]["notes"])
 
 

@@ -25,11 +25,11 @@ def call_heavy(_: int) -> str:
     gc.disable()
     process, thread = time.process_time(), time.thread_time()
     excess, quiet, before = 0.0, 0.0, time.thread_time()
-    marks = (sampler.signal_cost, sampler.watcher_cost)
+    marks = (sampler.signal_cost, sampler.watcher.cost)
     while before - thread < SECONDS:
         for step in range(1000):
             tiny(step)
-        now, new_marks = time.thread_time(), (sampler.signal_cost, sampler.watcher_cost)
+        now, new_marks = time.thread_time(), (sampler.signal_cost, sampler.watcher.cost)
         if new_marks == marks:
             quiet = now - before
         else:

@@ -25,14 +25,14 @@ def write_table() -> None:
     columns.write.parquet(TABLE, mode="ignore")
 
 
-def scan() -> None:
-    table = spark.read.parquet(*[TABLE] * 3)
+def scan(copies: str = "3") -> None:
+    table = spark.read.schema("k long, v int, s string").parquet(*[TABLE] * int(copies))
     table.groupBy("k").agg(functions.sum("v"), functions.max(functions.length("s"))).collect()
 
 
-def join() -> None:
-    left = spark.range(6_000_000, numPartitions=4).selectExpr("id % 1500000 k", "id v")
-    right = spark.range(1_500_000, numPartitions=4).selectExpr("id k", "id w")
+def join(keys: str = "1500000") -> None:
+    left = spark.range(4 * int(keys), numPartitions=4).selectExpr(f"id % {keys} k", "id v")
+    right = spark.range(int(keys), numPartitions=4).selectExpr("id k", "id w")
     left.join(right.hint("merge"), "k").selectExpr("sum(v + w)").collect()
 
 
@@ -50,14 +50,14 @@ def smoothed(values: pd.Series) -> pd.Series:
     return values.rolling(200, min_periods=1).median().rank()
 
 
-def udf() -> None:
+def udf(rows: str = "200000") -> None:
     function = functions.udf(workers.carried_by(many_calls), "long")
-    spark.range(200_000, numPartitions=2).agg(functions.max(function("id"))).collect()
+    spark.range(int(rows), numPartitions=2).agg(functions.max(function("id"))).collect()
 
 
-def pandas_udf() -> None:
+def pandas_udf(rows: str = "8000000") -> None:
     function = functions.pandas_udf(workers.carried_by(smoothed), "double")
-    values = spark.range(8_000_000, numPartitions=2).selectExpr("double(hash(id)) v")
+    values = spark.range(int(rows), numPartitions=2).selectExpr("double(hash(id)) v")
     values.agg(functions.max(function("v"))).collect()
 
 
@@ -72,6 +72,8 @@ def python_tasks() -> None:
 def turn(state: str) -> None:
     workers.is_on = state == "on"
     spark._jvm.overhead.Switch.turn(spark._jsc.sc(), workers.is_on)
+    call = f"java_method('overhead.Switch', 'turnExecutor', {workers.is_on})"
+    spark.range(1, numPartitions=1).selectExpr(call).collect()
 
 
 def udf_profiler(kind: str = "") -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-import threading
 import traceback
 from pathlib import Path
 from typing import Any, Callable
@@ -35,14 +34,13 @@ def _turn(on: bool, folder: str) -> None:
     if sampler is None:
         return
     Path(folder, str(os.getpid())).write_text(str(sampler.signal_cost))
-    is_off = "gate" in vars(sampler)
+    is_off = sampler.watcher.is_paused
     if on and is_off:
-        del sampler.on_wake, sampler.report, sampler.arm
-        sampler._charged = sampler.probe.cpu()
-        vars(sampler).pop("gate").set()
-        sampler.arm()
+        del sampler.signal.arm
+        sampler._schedule.take(sampler.probe.cpu(), sampler.tick)
+        sampler.watcher.is_paused = False
+        sampler.signal.arm()
     elif not on and not is_off:
-        gate = sampler.gate = threading.Event()
-        sampler.on_wake = lambda now: gate.wait()
-        sampler.report = sampler.arm = lambda **_: None
-        sampler._disarm()
+        sampler.watcher.is_paused = True
+        sampler.signal.arm = lambda: None
+        sampler.signal.disarm()

@@ -10,9 +10,10 @@ from functools import cache
 from typing import NamedTuple
 
 from sparkflame.analysis.top import function_sums
+from sparkflame.analysis.uncertainty import has_counts, stack_variances
 from sparkflame.errors import SparkflameError
 from sparkflame.frames import kind_of
-from sparkflame.model import METRICS, Profile, ProfileBuilder, Stack
+from sparkflame.model import METRICS, Profile, ProfileBuilder
 
 # Below this share of the larger profile, a change is not worth a user's time, however sure.
 _SMALLEST_SHARE = 0.01
@@ -69,29 +70,24 @@ def comparable(before: Profile, after: Profile) -> tuple[Profile, Profile]:
     return _matched(before.filter(metric=metric)), _matched(after.filter(metric=metric))
 
 
-def _variances(profile: Profile, totals: dict[Stack, float]) -> dict[Stack, float]:
-    """A stack's samples arrive by chance, so its value is unsure by value / sqrt(samples)."""
-    counts = profile.stack_totals("count")
-    return {stack: value**2 / max(1, counts.get(stack, 0)) for stack, value in totals.items()}
-
-
 def function_changes(before: Profile, after: Profile) -> list[FunctionChange]:
     """The significant changes first, each group by the size of its change in self."""
     before, after = comparable(before, after)
     scale = METRICS[before.metric].stored_per_unit
     old, new = before.stack_totals(), after.stack_totals()
-    variances = defaultdict(float, _variances(before, old))
-    for stack, variance in _variances(after, new).items():
+    variances = defaultdict(float, stack_variances(before))
+    for stack, variance in stack_variances(after).items():
         variances[stack] += variance
     (old_self, old_total), (new_self, new_total) = function_sums(old), function_sums(new)
     self_variance, total_variance = function_sums(variances)
     whole = sum(old.values())
+    is_counted = has_counts(before) and has_counts(after)
     floor = _SMALLEST_SHARE * max(whole, sum(new.values()))
     # Among many functions, some will be far out by chance alone.
     deviations = 1 + math.sqrt(2 * math.log(max(2, len(total_variance))))
 
     def is_real(change: float, variance: float) -> bool:
-        return abs(change) > max(floor, deviations * math.sqrt(variance))
+        return is_counted and abs(change) > max(floor, deviations * math.sqrt(variance))
 
     rows = []
     for name, variance in total_variance.items():

@@ -6,6 +6,13 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from sparkflame.analysis.uncertainty import (
+    UNSAMPLED,
+    has_counts,
+    stack_samples,
+    stack_variances,
+    standard_error,
+)
 from sparkflame.model import METRICS, Profile, Stack
 
 
@@ -15,6 +22,11 @@ class FunctionTime(NamedTuple):
     total: float
     self_share: float
     total_share: float
+    self_error: float | None = None
+    """One standard error, in the unit of `self`. None where the samples were not counted."""
+    total_error: float | None = None
+    self_samples: int | None = None
+    total_samples: int | None = None
 
 
 def function_sums(stacks: Mapping[Stack, float]) -> tuple[dict[str, float], dict[str, float]]:
@@ -37,4 +49,28 @@ def top_functions(profile: Profile, sort: str = "self") -> list[FunctionTime]:
         FunctionTime(name, own[name] / scale, value / scale, own[name] / whole, value / whole)
         for name, value in total.items()
     ]
+    if has_counts(profile):
+        rows = _with_errors(rows, profile)
     return sorted(rows, key=lambda row: (-getattr(row, sort), -row.total, -row.self, row.function))
+
+
+def _with_errors(rows: list[FunctionTime], profile: Profile) -> list[FunctionTime]:
+    scale = METRICS[profile.metric].stored_per_unit
+    variances = stack_variances(profile)
+    variances.pop((UNSAMPLED,), None)
+    whole = sum(variances.values())
+    own_variance, total_variance = function_sums(variances)
+    own_samples, total_samples = function_sums(stack_samples(profile))
+
+    def error(name: str, share: float, variance: float) -> float:
+        return 0 if name == UNSAMPLED else standard_error(share, variance, whole) / scale
+
+    return [
+        row._replace(
+            self_error=error(row.function, row.self_share, own_variance[row.function]),
+            total_error=error(row.function, row.total_share, total_variance[row.function]),
+            self_samples=round(own_samples[row.function]),
+            total_samples=round(total_samples[row.function]),
+        )
+        for row in rows
+    ]

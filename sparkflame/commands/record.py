@@ -14,21 +14,19 @@ from sparkflame.times import parse_duration
 @click.argument("pid", type=click.IntRange(1))
 @click.option("--duration", default="30s", show_default=True, help="Ctrl-C ends it sooner.")
 @click.option("-o", "--output", default="sparkflame-profiles", show_default=True, metavar="FOLDER")
-@click.option("--sampler", type=click.Choice(["jmx", "async", "perf"]), default="jmx")
-@click.option("--metrics", metavar="LIST", help="Default: wall,cpu. async adds alloc and lock.")
+@click.option("--sampler", type=click.Choice(["auto", "jmx", "async", "perf"]), default="auto")
+@click.option("--metrics", metavar="LIST", help="Of wall, cpu, alloc and lock. Default: wall,cpu.")
 @click.option("--interval", metavar="TIME", help="The shortest interval. Default: 20ms.")
 @click.option("--budget", metavar="P%", help="What it may cost. Default: 1%.")
 def record(pid: int, duration: str, output: str, **options: str | None) -> None:
     """Profile a JVM of yours that is already running on this machine."""
     from sparkflame import attach
-    from sparkflame.spark import async_profiler
 
     micros = parse_duration(duration)
     settings = {key: value for key, value in options.items() if value is not None}
     # The JVM has a working folder of its own.
     settings["output"] = output if ":/" in output else os.path.abspath(output)  # noqa: PTH100
-    if settings["sampler"] == "async" and (library := async_profiler.fetch()):
-        settings["internal.library"] = str(library)
+
     say(f"recording process {pid} for {duration}")
     folder = attach.record(pid, micros, settings)
     print_text(top_text(read([folder]), by=[], limit=12))

@@ -64,11 +64,13 @@ def top(
 
 def top_data(profile: Profile, by: list[str], limit: int, sort: str) -> dict[str, Any]:
     from sparkflame.analysis.top import top_functions
+    from sparkflame.analysis.uncertainty import sample_count
 
     return {
         "metric": profile.metric,
         "unit": profile.unit,
         "total": profile.total,
+        "samples": sample_count(profile),
         "functions": [
             {**labels, **row._asdict()}
             for labels, group in groups(profile, by)
@@ -80,14 +82,17 @@ def top_data(profile: Profile, by: list[str], limit: int, sort: str) -> dict[str
 
 def top_text(profile: Profile, by: list[str], limit: int, sort: str = "self") -> str:
     from sparkflame.analysis.top import top_functions
-    from sparkflame.renderers.terminal import function_table, headline
+    from sparkflame.renderers.terminal import function_table, headline, table_notes
 
     lines = [headline(profile)]
+    shown = []
     for labels, group in groups(profile, by):
         if labels:
             lines.append(f"\n{title_of(labels, group)}")
-        lines.append(function_table(top_functions(group, sort)[: limit or None], profile.unit))
-    return "\n".join(lines)
+        rows = top_functions(group, sort)[: limit or None]
+        lines.append(function_table(rows, profile.unit))
+        shown += rows
+    return "\n".join(lines + table_notes(shown, profile.unit))
 
 
 def _print_neighbours(

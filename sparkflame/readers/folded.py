@@ -8,7 +8,8 @@ from itertools import chain
 
 from sparkflame.readers import thread_dump
 from sparkflame.readers.limits import Unreadable
-from sparkflame.readers.sink import LabelPairs, Sink, thread_labels
+from sparkflame.readers.own_folded import has_own_frames, origin_of
+from sparkflame.readers.sink import USUAL_INTERVAL, LabelPairs, Sink, thread_labels
 
 _NUMBER = re.compile(r"\+?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", re.ASCII)
 _LONGEST_NUMBER = 60
@@ -83,10 +84,24 @@ def _skip_all(numbers: list[int], sink: Sink) -> None:
 
 
 def _add_all(pending: dict[str, float], sink: Sink) -> None:
+    declared = sink.options.unit
+    may_be_own = declared in (None, 1000) and not (sink.options.interval and declared is None)
+    origin = origin_of(sink.name, pending) if may_be_own else None
+    lost_its_counts = not origin.samples_per_number if origin else has_own_frames(pending)
+    if lost_its_counts and not sink.options.interval:
+        sink.mark_uncounted()
     while pending:
         text, number = pending.popitem()
         labels: LabelPairs = ()
         root = None if sink.options.raw else _THREAD_ROOT.match(text)
         if root and root.end() < len(text):
             text, labels = text[root.end() :], thread_labels(root["jvm"] or root["python"] or "")
-        sink.add_number(sink.stack(text.split(";")), number, labels)
+        stack = sink.stack(text.split(";"))
+        if origin is None:
+            sink.add_number(stack, number, labels)
+        else:
+            value = number * origin.stored_per_number
+            guess = 0 if origin.samples_per_number else origin.stored_per_number / USUAL_INTERVAL
+            sink.add(
+                stack, origin.metric, value, number * origin.samples_per_number.get(text, guess)
+            )

@@ -41,6 +41,7 @@ class Header(NamedTuple):
     first: int
     last: int
     final: bool
+    application: str = ""
 
 
 def read_segment(stream: BinaryIO, name: str, builder: ProfileBuilder) -> Header:
@@ -139,7 +140,8 @@ def read_records(
 def _add(records: Mapping[str, Any], builder: ProfileBuilder, stacks: StackDecoder) -> Header:
     head = records["sparkflame"]
     first, last = map(int, head["sequence"])
-    header = Header(str(head["writer"]), first, last, bool(head.get("final")))
+    is_final, application = bool(head.get("final")), str(head.get("application"))
+    header = Header(str(head["writer"]), first, last, is_final, application)
     samples = records["samples"]
     label_sets = _label_sets(records["labels"], head.get("application"))
     window = _column(samples["window"])

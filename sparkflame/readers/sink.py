@@ -19,7 +19,7 @@ from sparkflame.readers.limits import Unreadable, check_depth
 LabelPairs = tuple[tuple[str, "str | int"], ...]
 
 _WINDOW = 10_000_000
-_USUAL_INTERVAL = 20_000
+USUAL_INTERVAL = 20_000
 _TASK_THREAD = re.compile(
     r"(Executor task launch worker) for task \S+ in stage (\d+)\S* \(TID (\d+)\)"
 )
@@ -102,9 +102,15 @@ class Sink:
             self.add(stack, BARE, number, number, labels)
         else:
             micros = number * self.options.unit
+            if self.options.interval is None:
+                self.mark_uncounted()
             self.add(
-                stack, TIME, micros, micros / (self.options.interval or _USUAL_INTERVAL), labels
+                stack, TIME, micros, micros / (self.options.interval or USUAL_INTERVAL), labels
             )
+
+    def mark_uncounted(self) -> None:
+        """Its counts are estimates, from which no error and no significance may follow."""
+        self.builder.coverage.counters["uncounted_inputs"] = 1
 
     def skip(self, line_number: int) -> None:
         self._skipped += 1

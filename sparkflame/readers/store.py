@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import deque
+from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, Callable, NamedTuple
@@ -79,6 +80,16 @@ def current_segments(folder: str) -> list[str]:
         return [file.path for _, file in _current(_in_order(folder))]
 
 
+def newer_segments(folder: str, known: Collection[str]) -> list[str]:
+    """The current segments that hold anything which the known ones do not."""
+    reached: dict[str, int] = {}
+    for place in map(_place_of, known):
+        reached[place.writer] = max(place.last, reached.get(place.writer, 0))
+    with files.reading(folder):
+        current = _current(_in_order(folder))
+    return [file.path for place, file in current if place.last > reached.get(place.writer, 0)]
+
+
 def _read_segments(folder: str, builder: ProfileBuilder, on_read: Callable[[int], None]) -> None:
     system = files.file_system(folder)
 
@@ -124,7 +135,8 @@ def note_gaps(
         if not own[-1].final:
             notes.append(f"{folder} is not finished: its job is still running, or was killed")
     attempts = {header.writer for header in headers if header.writer.startswith("driver-")}
-    if len(attempts) > 1:
+    # Drivers now store each attempt as an application of its own; older profiles have one.
+    if len(attempts) > len({header.application for header in headers}):
         notes.append(
             f"{folder} holds {len(attempts)} attempts, which number their stages and queries alike:"
             " a number has the samples of all, and the plan and metrics of only one"

@@ -8,7 +8,9 @@ from typing import BinaryIO
 
 from sparkflame.model import METRICS, Profile, Stack
 from sparkflame.model.terms import BARE
-from sparkflame.text import printable
+from sparkflame.text import clean_frame
+
+__all__ = ["clean_frame", "rounded_totals", "write", "write_pair"]
 
 
 def write(profile: Profile, out: BinaryIO) -> None:
@@ -25,10 +27,6 @@ def write_pair(before: Profile, after: Profile, out: BinaryIO) -> None:
         out.write(
             f"{';'.join(map(clean, stack))} {old.get(stack, 0)} {new.get(stack, 0)}\n".encode()
         )
-
-
-def clean_frame(frame: str) -> str:
-    return printable(frame.replace(";", ","))
 
 
 def rounded_totals(profile: Profile) -> Iterator[tuple[Stack, str]]:

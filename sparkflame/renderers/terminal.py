@@ -7,7 +7,9 @@ from collections.abc import Sequence
 from sparkflame.analysis.diff import FunctionChange
 from sparkflame.analysis.explain import Explanation
 from sparkflame.analysis.top import FunctionTime, top_functions
+from sparkflame.analysis.uncertainty import UNSAMPLED, has_counts, sample_count
 from sparkflame.model import Profile
+from sparkflame.shared_rules import SHARED
 from sparkflame.text import printable
 
 
@@ -28,20 +30,41 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     )
 
 
+def _rests_on_few(samples: int | None, unit: str) -> bool:
+    # Bare counts speak for themselves.
+    return samples is not None and unit != "samples" and samples < int(SHARED["few_samples"])
+
+
 def function_table(rows: Sequence[FunctionTime], unit: str) -> str:
+    is_counted = unit != "samples" and any(row.total_samples is not None for row in rows)
+
+    def cells(row: FunctionTime, value: float, share: float, samples: int | None) -> list[str]:
+        is_rough = value and row.function != UNSAMPLED and _rests_on_few(samples, unit)
+        figures = [("~" if is_rough else "") + amount(value, unit), f"{share:.1%}"]
+        return [*figures, f"{samples:,}"] if is_counted else figures
+
+    counts = ["samples"] if is_counted else []
     return table(
-        ["self", "self%", "total", "total%", "function"],
+        ["self", "self%", *counts, "total", "total%", *counts, "function"],
         [
             [
-                amount(row.self, unit),
-                f"{row.self_share:.1%}",
-                amount(row.total, unit),
-                f"{row.total_share:.1%}",
+                *cells(row, row.self, row.self_share, row.self_samples),
+                *cells(row, row.total, row.total_share, row.total_samples),
                 row.function,
             ]
             for row in rows
         ],
     )
+
+
+def table_notes(rows: Sequence[FunctionTime], unit: str) -> list[str]:
+    """Explains the marks that a table of these rows has."""
+    sampled = [row for row in rows if row.function != UNSAMPLED]
+    counts = [row.self_samples if row.self else row.total_samples for row in sampled]
+    notes = [SHARED["unsampled"]] if len(sampled) < len(rows) else []
+    if any(_rests_on_few(count, unit) for count in counts):
+        notes.append(f"~ marks a figure that rests on fewer than {SHARED['few_samples']} samples.")
+    return notes
 
 
 def share_table(rows: Sequence[tuple[str, float, float]], unit: str, what: str) -> str:
@@ -76,6 +99,8 @@ def change_table(
     ]
     count = sum(row.significant for row in rows)
     verdict = f"{count} significant change{'s' * (count > 1)}" if count else "no significant change"
+    if not (has_counts(before) and has_counts(after)):
+        verdict = "with no sample counts, no change is known to be significant"
     growth = f" ({after.total / before.total - 1:+.1%})" if before.total else ""
     totals = f"{amount(before.total, unit)} -> {amount(after.total, unit)}{growth}"
     return "\n".join(
@@ -89,6 +114,8 @@ def change_table(
 
 def headline(profile: Profile) -> str:
     line = f"{profile.metric}: {amount(profile.total, profile.unit)}"
+    if profile.unit != "samples" and (samples := sample_count(profile)) is not None:
+        line += f" from {samples:,} samples"
     applications = len({each.get("application") for each in profile.label_sets} - {None})
     parts = [
         f"{applications} applications read" if applications > 1 else "",

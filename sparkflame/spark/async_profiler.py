@@ -1,8 +1,4 @@
-"""Gets async-profiler's jar for `sampler=async`.
-
-Spark's own `--packages` would fail the whole job where the jar cannot be had, so it is fetched
-beforehand, by the Ivy that Spark ships.
-"""
+"""Fetches async-profiler's jar, which the build packs, with the Ivy that Spark ships."""
 
 from __future__ import annotations
 
@@ -10,27 +6,14 @@ import os
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Callable
 
 from sparkflame.errors import SparkflameError, first_line, warn
 from sparkflame.jar import find_java
-from sparkflame.spark.arguments import appended
 from sparkflame.spark.installation import pyspark_home
-from sparkflame.spark.settings import PREFIX
 
-COORDINATES = ("tools.profiler", "async-profiler", "4.5")
+COORDINATES = ("tools.profiler", "async-profiler", "4.6")
 
 _PATIENCE_SECONDS = 60
-
-
-def with_async_profiler(jars: str, setting: Callable[[str], str]) -> str:
-    """The list of jars, with async-profiler's if the settings ask for it and do not bring it."""
-    is_wanted = setting(PREFIX + "sampler").strip().lower() == "async"
-    is_there = COORDINATES[1] in jars + setting("spark.jars.packages")
-    if not is_wanted or is_there or setting(PREFIX + "enabled").lower() == "false":
-        return jars
-    jar = fetch(setting("spark.jars.ivySettings"))
-    return appended(jars, str(jar)) if jar else jars
 
 
 def fetch(ivy_settings: str = "") -> Path | None:

@@ -10,7 +10,6 @@ from pyspark import SparkConf, SparkContext
 from sparkflame.errors import first_line, warn
 from sparkflame.jar import PLUGIN_CLASS, jar_path
 from sparkflame.spark.arguments import appended, with_jar
-from sparkflame.spark.async_profiler import with_async_profiler
 from sparkflame.spark.class_path import sparks_loader
 from sparkflame.spark.settings import PREFIX, as_text
 
@@ -62,7 +61,5 @@ def _add_plugin(options: dict[str, Any]) -> None:
     def current(key: str) -> str:
         return str(options.get(key, jvm.System.getProperty(key, "")))
 
-    options["spark.jars"] = with_async_profiler(
-        with_jar(current("spark.jars"), jar_path()), current
-    )
+    options["spark.jars"] = with_jar(current("spark.jars"), jar_path())
     options["spark.plugins"] = appended(current("spark.plugins"), PLUGIN_CLASS)

@@ -10,9 +10,9 @@ from typing import Any
 from sparkflame import files
 from sparkflame.errors import SparkflameError
 from sparkflame.jar import PLUGIN_CLASS
-from sparkflame.model import Coverage, Profile, ProfileBuilder
+from sparkflame.model import Profile, ProfileBuilder
 from sparkflame.readers.segment import DamagedSegment, read_segment
-from sparkflame.readers.store import folder_of, read_folder
+from sparkflame.readers.store import folder_of, newer_segments
 from sparkflame.spark.settings import PREFIX
 
 _PATIENCE_SECONDS = 30
@@ -35,7 +35,7 @@ class ConnectCluster:
         keys = ("interval", "budget", "window", "python")
         given = {key: spark.conf.get(PREFIX + key, None) for key in keys}
         self.settings = {key: value for key, value in given.items() if value is not None}
-        self._segments()  # Fails now, and not after the block, if they cannot be read.
+        self._earlier = self._segments()  # Fails now if they cannot be read.
         self._id = uuid.uuid4().hex[:12]
         spark.addTag(f"sparkflame-{self._id}")
 
@@ -54,13 +54,15 @@ class ConnectCluster:
         self.abandon()
         is_complete = self._await_mark()
         server = ProfileBuilder()
-        if self._segments():
-            read_folder(files.file_system(self._folder).canonical(self._folder), server)
-        whole = server.build()
+        for path in newer_segments(self._folder, self._earlier):
+            try:
+                with files.file_system(path).open(path) as stream:
+                    read_segment(stream, path, server)
+            except (OSError, DamagedSegment) as error:
+                server.coverage.notes.append(f"skipped a segment of the server's: {error}")
+        # The coverage is that of all the server's sessions, for as long as the block ran.
         builder = ProfileBuilder()
-        builder.add_profile(whole.filter(tags=f"sparkflame-{self._id}"))
-        # The server's counters and notes are about all its sessions, since its start.
-        builder.coverage = Coverage(whole.coverage.executors, whole.coverage.samplers)
+        builder.add_profile(server.build().filter(tags=f"sparkflame-{self._id}"))
         if not is_complete:
             builder.coverage.notes.append("the server did not store the block's last data in time")
         return builder.build()

@@ -12,7 +12,6 @@ from typing import IO, Callable
 from sparkflame.errors import warn
 from sparkflame.jar import PLUGIN_CLASS, jar_path
 from sparkflame.spark.arguments import SubmitArguments, appended, conf_folder, with_jar
-from sparkflame.spark.async_profiler import with_async_profiler
 from sparkflame.spark.installation import find_spark_submit
 from sparkflame.spark.settings import PREFIX, pace
 
@@ -33,16 +32,11 @@ def submit(
     # Of repeated options the last one counts, so the user's own can stay as they were typed.
     own_jars = parsed.setting("spark.jars", "--jars")
     jars = with_jar(own_jars, jar_path())
-    takes_local_jars = _driver_takes_local_jars(parsed)
-    if takes_local_jars:
-        jars = with_async_profiler(
-            jars, lambda key: parsed.setting(key, "--packages" * (key == "spark.jars.packages"))
-        )
     added = [
         *("--jars", jars),
         *("--conf", f"spark.plugins={appended(parsed.setting('spark.plugins'), PLUGIN_CLASS)}"),
     ]
-    if not takes_local_jars and jars != own_jars:
+    if not _driver_takes_local_jars(parsed) and jars != own_jars:
         warn(
             "in this cluster mode the driver cannot reach a jar on this machine, so the job runs"
             " unprofiled; put sparkflame.jar where the cluster can read it, and name it in --jars"
@@ -79,10 +73,13 @@ def _has_script_to_sample(parsed: SubmitArguments) -> bool:
 
 
 def _hook_script(environment: dict[str, str], parsed: SubmitArguments, channel: str) -> None:
-    """See worker/sitecustomize.py, which takes both variables away again."""
+    """See worker/sitecustomize.py, which takes both entries away again."""
     interval, budget = pace(lambda key: parsed.setting(PREFIX + key))
-    environment["SPARKFLAME_PYTHON"] = f"driver {interval} {budget} {channel}"
-    entries = [f"{jar_path()}/python", environment.get("PYTHONPATH")]
+    entries = [
+        f"{jar_path()}/python",
+        f"{channel}/driver,{interval},{budget}",
+        environment.get("PYTHONPATH"),
+    ]
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, entries))
 
 

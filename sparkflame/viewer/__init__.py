@@ -35,11 +35,15 @@ def script() -> str:
     return "\n".join(bodies.values())
 
 
+def _rules(element: str, file: str) -> str:
+    lines = _read(f"../rules/{file}").splitlines()
+    rows = json.dumps([line.split("\t") for line in lines if not line.startswith("#")])
+    safe = rows.replace("<", "\\u003c")
+    return f'<script type="application/json" id="{element}">{safe}</script>'
+
+
 def _page(head: str, scripts: str) -> str:
-    lines = _read("../rules/frame-kinds.tsv").splitlines()
-    kinds = json.dumps([line.split("\t") for line in lines if not line.startswith("#")])
-    kinds = kinds.replace("<", "\\u003c")
-    rules = f'<script type="application/json" id="kinds">{kinds}</script>'
+    rules = _rules("kinds", "frame-kinds.tsv") + _rules("shared", "shared.tsv")
     page = _read("page.html").replace("<!--head-->", f"{head}<style>{_read('style.css')}</style>")
     return page.replace("<!--scripts-->", rules + scripts)
 

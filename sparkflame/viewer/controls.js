@@ -2,6 +2,7 @@
 
 import { byId, element } from "./dom.js";
 import { amount, percent, printable } from "./format.js";
+import { sampleText } from "./samples.js";
 import { PICKED_LABELS } from "./selection.js";
 
 const MOST_CHOICES = 300;
@@ -48,7 +49,11 @@ export function showPickers(profile, selection, state, update) {
       const options = [...values].map((value) => {
         const sum = sums.get(value) ?? 0;
         const share = `${percent(sum, selection.labelTotals[name])}, ${amount(sum, selection.metric)}`;
-        const text = [`${name} ${value}`, share, notes.get(value)].filter(Boolean).join(" · ");
+        const samples =
+          selection.samplesByStack && sampleText(selection.samplesByLabel[name]?.get(value) ?? 0);
+        const text = [`${name} ${value}`, share, samples, notes.get(value)]
+          .filter(Boolean)
+          .join(" · ");
         return element("option", { value }, printable(text));
       });
       const all = `Every ${name} (${ranked.length > MOST_CHOICES ? `top ${MOST_CHOICES} of ` : ""}${ranked.length})`;

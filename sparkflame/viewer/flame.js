@@ -3,6 +3,8 @@
 import { byId, freshContext, themeColour } from "./dom.js";
 import { amount, fittedName, percent } from "./format.js";
 import { KINDS } from "./kinds.js";
+import { sampleText, UNSAMPLED } from "./samples.js";
+import { SHARED } from "./shared.js";
 import { frameKey } from "./state.js";
 import { pathTo } from "./tree.js";
 
@@ -129,7 +131,12 @@ export class FlameGraph {
       const sign = node.before && after >= node.before ? "+" : "";
       return [name, `${amount(node.before, metric)} → ${amount(after, metric)} (${sign}${change})`];
     }
-    return [name, `${amount(node.value, metric)} (${percent(node.value, total)})`];
+    const figures = `${amount(node.value, metric)} (${percent(node.value, total)})`;
+    if (name === UNSAMPLED) return [name, `${figures}. ${SHARED.unsampled}`];
+    return [
+      name,
+      tree.selection.samplesByStack ? `${figures}, ${sampleText(node.samples)}` : figures,
+    ];
   }
 
   /** @param {MouseEvent} event */

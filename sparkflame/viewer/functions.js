@@ -2,6 +2,8 @@
 
 import { byId, element } from "./dom.js";
 import { amount, percent } from "./format.js";
+import { isFew, sampleText, UNSAMPLED } from "./samples.js";
+import { SHARED } from "./shared.js";
 
 const MOST_FUNCTIONS = 500;
 const LINES_SHOWN = 3;
@@ -43,6 +45,8 @@ export function showFunctions(profile, selection, { kinds, matches, sort = "self
         byStack.map((both, stack) => both - 2 * beforeByStack[stack]),
       )
     : present;
+  const counts =
+    selection.samplesByStack && !beforeByStack && sumByFunction(profile, selection.samplesByStack);
   const key = sort.replace("-", "");
   const column = key === "total" ? sums.total : sums.self;
   const listed = [...frames.keys()].filter(
@@ -65,11 +69,16 @@ export function showFunctions(profile, selection, { kinds, matches, sort = "self
     const cell = { className: isFigure ? "figure" : "", colSpan: isFigure ? 2 : 1 };
     return element("th", cell, element("button", { onclick }, label + arrow));
   };
-  /** @param {number} value */
-  const figures = (value) =>
-    [amount(value, metric), percent(value, whole)].map((text) =>
-      element("td", { className: "figure" }, text),
+  /** @param {number} frame @param {"self" | "total"} kind */
+  const figures = (frame, kind) => {
+    const value = sums[kind][frame];
+    const isCounted = counts && value && frames[frame] !== UNSAMPLED;
+    const mark = isCounted && isFew(counts[kind][frame]) ? "~" : "";
+    const title = isCounted ? sampleText(counts[kind][frame]) : "";
+    return [mark + amount(value, metric), percent(value, whole)].map((text) =>
+      element("td", { className: "figure", title }, text),
     );
+  };
   const rows = listed.slice(0, MOST_FUNCTIONS).map((frame) => {
     const onclick = () => update({ view: "callers", function: frames[frame], zoom: undefined });
     const name = element("button", { onclick }, frames[frame]);
@@ -80,19 +89,34 @@ export function showFunctions(profile, selection, { kinds, matches, sort = "self
       .map(([line, value]) => `line ${line} (${percent(value, present.self[frame])})`);
     const cells = [
       element("td", {}, name),
-      element("td", { className: "lines" }, lines.join(", ")),
+      element(
+        "td",
+        { className: "lines" },
+        frames[frame] === UNSAMPLED ? SHARED.unsampled : lines.join(", "),
+      ),
+      element(
+        "td",
+        { className: "figure" },
+        counts ? `${Math.round(counts.self[frame])} / ${Math.round(counts.total[frame])}` : "",
+      ),
     ];
-    return element("tr", {}, ...figures(sums.self[frame]), ...figures(sums.total[frame]), ...cells);
+    return element("tr", {}, ...figures(frame, "self"), ...figures(frame, "total"), ...cells);
   });
   const headings = [
     ...["self", "total", "function"].map(heading),
     element("th", {}, "hottest lines"),
+    element("th", { className: "figure" }, counts ? "samples: self / total" : ""),
   ];
   const head = element("thead", {}, element("tr", {}, ...headings));
   const rest = listed.length - rows.length;
   byId("table").replaceChildren(
     element("table", {}, head, element("tbody", {}, ...rows)),
     element("p", {}, rest ? `${rest} more functions; search to find one.` : ""),
+    element(
+      "p",
+      {},
+      counts ? `~ marks a figure that rests on fewer than ${SHARED.few_samples} samples.` : "",
+    ),
   );
   byId("table").hidden = false;
 }

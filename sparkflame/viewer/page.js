@@ -9,6 +9,7 @@ import { amount, percent } from "./format.js";
 import { showFunctions } from "./functions.js";
 import { classify, foldedPlaces, KINDS } from "./kinds.js";
 import { showPlans } from "./plan.js";
+import { sampleText } from "./samples.js";
 import { findInStacks, PICKED_LABELS, select } from "./selection.js";
 import { putInUrl, stateInUrl } from "./state.js";
 import { showTimeline } from "./timeline.js";
@@ -133,6 +134,8 @@ export class Page {
     byId("total").textContent = beforeByStack
       ? `${amount(before, metric)} → ${amount(total - before, metric)}`
       : amount(total, metric) + inTasks;
+    const samples = selection.samplesByStack?.reduce((sum, count) => sum + count, 0);
+    byId("samples").textContent = samples === undefined ? "" : `from ${sampleText(samples)}`;
   }
 
   /** The frames that match the search. Its share counts folded frames too. */

@@ -12,7 +12,7 @@ import { printable } from "./format.js";
  * @property {number} labelSets
  * @property {{start: number[], end: number[]}} windows
  * @property {{window: number[], labels: number[], stack: number[], line: number[],
- *   values: Record<string, number[]>}} rows
+ *   count: number[], values: Record<string, number[]>}} rows
  */
 
 export const END = -1;

@@ -1,5 +1,7 @@
 // Sums the rows that the state selects: by stack, by window, and by each picker's label.
 
+import { hasCounts } from "./samples.js";
+
 export const PICKED_LABELS = ["application", "query", "stage", "executor", "task", "thread"];
 
 /**
@@ -9,6 +11,8 @@ export const PICKED_LABELS = ["application", "query", "stage", "executor", "task
  * @property {number} total
  * @property {(row: number) => boolean} has
  * @property {Float64Array} byStack
+ * @property {Float64Array | null} samplesByStack null where samples were not counted
+ * @property {Record<string, Map<string, number>>} samplesByLabel
  * @property {Float64Array | null} beforeByStack in a comparison, the earlier run's part of it
  * @property {Float64Array} byWindow ignores the time range
  * @property {Record<string, Map<string, number>>} byLabel each ignores its own picker
@@ -42,6 +46,8 @@ export function select(profile, state) {
   const bySet = new Float64Array(profile.labelSets);
   /** @type {Selection["byLine"]} */
   const byLine = new Map();
+  const samplesByStack = hasCounts(profile, metric) ? new Float64Array(byStack.length) : null;
+  const samplesBySet = new Float64Array(profile.labelSets);
   let total = 0;
   rows.values[metric].forEach((value, row) => {
     const set = rows.labels[row];
@@ -49,9 +55,12 @@ export function select(profile, state) {
     if (!misses[set].length) byWindow[rows.window[row]] += value;
     if (!inRange[rows.window[row]]) return;
     bySet[set] += value;
+    const samples = value && rows.count[row];
+    samplesBySet[set] += samples;
     if (misses[set].length) return;
     total += value;
     byStack[stack] += value;
+    if (samplesByStack) samplesByStack[stack] += samples;
     if (beforeByStack && labels.side[set] === "before") beforeByStack[stack] += value;
     if (rows.line[row] && value) {
       const leaf = flat[starts[stack + 1] - 2];
@@ -59,7 +68,11 @@ export function select(profile, state) {
       byLine.set(leaf, lines.set(rows.line[row], (lines.get(rows.line[row]) ?? 0) + value));
     }
   });
-  const shares = sumByLabel(profile, bySet, misses);
+  const shares = {
+    ...sumByLabel(profile, bySet, misses),
+    samplesByStack,
+    samplesByLabel: sumByLabel(profile, samplesBySet, misses).byLabel,
+  };
   /** @param {number} row */
   const has = (row) => inRange[rows.window[row]] && !misses[rows.labels[row]].length;
   return { metric, role, total, has, byStack, beforeByStack, byWindow, byLine, ...shares };

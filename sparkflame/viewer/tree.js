@@ -8,6 +8,7 @@ import { findInStacks } from "./selection.js";
  * @property {number} frame END for the root of all stacks
  * @property {TreeNode | null} parent
  * @property {number} value
+ * @property {number} samples
  * @property {number} before in a comparison, the earlier run's part of the value
  * @property {boolean} hidesFrames whether frames were folded away between it and its parent
  * @property {number[]} stacks the stacks that pass through it
@@ -17,7 +18,7 @@ import { findInStacks } from "./selection.js";
 
 /** @param {number} frame @param {TreeNode | null} parent @returns {TreeNode} */
 function newNode(frame, parent) {
-  const sums = { value: 0, before: 0, hidesFrames: false };
+  const sums = { value: 0, samples: 0, before: 0, hidesFrames: false };
   return { frame, parent, ...sums, stacks: [], places: [], children: null };
 }
 
@@ -51,6 +52,7 @@ export class Tree {
   enter(node, stack, place) {
     node.value += this.selection.byStack[stack];
     if (this.selection.beforeByStack) node.before += this.selection.beforeByStack[stack];
+    node.samples += this.selection.samplesByStack?.[stack] ?? 0;
     node.stacks.push(stack);
     node.places.push(place);
   }

@@ -3,12 +3,21 @@
 from __future__ import annotations
 
 import math
+import os
+from typing import Any
 
 from .sampler import SIGNALS_PER_INTERVAL
 
-# The parts of the budget that the signal and the watcher may take; the JVM has the rest.
-_SIGNALS_PART = 0.22
-_WATCHERS_PART = 0.16
+
+def _share(name: str) -> float:
+    # The loader reads it from a folder or from the jar alike.
+    loader: Any = __spec__.loader
+    table = loader.get_data(os.path.join(os.path.dirname(__file__), "budget.tsv")).decode()
+    return next(float(row.split()[1]) for row in table.splitlines() if row.startswith(name))
+
+
+_SIGNALS_PART = _share("python_signals")
+_WATCHERS_PART = _share("python_watcher")
 
 # What a signal and a look are taken to cost until they have been measured.
 _SIGNAL_SECONDS = 55e-6

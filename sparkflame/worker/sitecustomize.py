@@ -8,22 +8,26 @@ import os
 import sys
 
 _home = os.path.dirname(__file__)
-_configuration = os.environ.pop("SPARKFLAME_PYTHON", "")
+_entries = os.environ.pop("PYTHONPATH", "").split(os.pathsep)
+# The entry after the jar's is no folder: it reads `<channel>/<role>,<interval>,<budget>`.
+_configuration = _entries[_entries.index(_home) + 1 :][:1] if _home in _entries else []
+_configuration = [_entry for _entry in _configuration if _entry.count(",") >= 2]
+_ours = [_home] + _configuration + [os.path.abspath(_entry) for _entry in _configuration]
 
 try:
     if _configuration and sys.version_info >= (3, 8):
-        __import__("_sparkflame.startup", fromlist=["start"]).start(_configuration)
+        __import__("_sparkflame.startup", fromlist=["start"]).start(_configuration[0])
 except Exception:
     pass  # The job runs unsampled, and the driver's summary says that Python is missing.
 
-sys.path[:] = [_entry for _entry in sys.path if _entry != _home]
+sys.path[:] = [_entry for _entry in sys.path if _entry not in _ours]
 # Spark refreshes every cached archive at the start of every task.
 for _entry in list(sys.path_importer_cache):
-    if _entry.startswith(_home):
+    if _entry.startswith(tuple(_ours)):
         del sys.path_importer_cache[_entry]
-_entries = os.environ.pop("PYTHONPATH", "").split(os.pathsep)
-if [_entry for _entry in _entries if _entry not in ("", _home)]:
-    os.environ["PYTHONPATH"] = os.pathsep.join(_entry for _entry in _entries if _entry != _home)
+_entries = [_entry for _entry in _entries if _entry not in _ours]
+if any(_entries):
+    os.environ["PYTHONPATH"] = os.pathsep.join(_entries)
 
 _own = sys.modules.pop("sitecustomize")
 try:

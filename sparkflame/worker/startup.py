@@ -8,8 +8,9 @@ from .channel import Channel
 
 
 def start(configuration: str) -> None:
-    """Takes `role interval budget folder`, as the plugin or `sparkflame submit` wrote it."""
-    role, interval, budget, folder = configuration.split(" ", 3)
+    """Takes `folder/role,interval,budget`, as the plugin or `sparkflame submit` wrote it."""
+    folder, _, settings = configuration.rpartition("/")
+    role, interval, budget = settings.split(",")
     channel = Channel(folder)
     if role == "driver" and "PYSPARK_GATEWAY_PORT" in os.environ:
         from .script import ScriptSampling

@@ -40,6 +40,7 @@ else:
     profile = recording.profile
     results = {
         "inside": profile.filter(focus="^inside ", metric="cpu").total,
+        "cost_us": profile.coverage.counters["cost_us"],
         "outside": profile.filter(focus="^outside ").total,
     }
     print(json.dumps({**results, "gaps": profile.coverage.gaps(), "tags": list(spark.getTags())}))

@@ -48,7 +48,7 @@ def crash():
 def kill_executor():
     work(12)
     executor = subprocess.check_output(["ps", "-o", "ppid=", "-p", str(os.getppid())])
-    os.kill(int(executor), signal.SIGKILL)
+    os.kill(int(executor), signal.SIGABRT)
     os._exit(1)
 
 

@@ -1,7 +1,10 @@
 package overhead;
 
 import io.sparkflame.SparkFlamePlugin;
+import io.sparkflame.engines.async.AsyncEngine;
 import io.sparkflame.spark.Reflect;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +20,8 @@ import org.apache.spark.scheduler.SparkListenerInterface;
 
 /**
  * The real plugin, which a job can turn off and on. While it is off, no hook or listener of its is
- * called and its sampling threads are blocked. What falls due meanwhile is done once it is on.
+ * called, its sampling threads are blocked, and async-profiler is stopped. What falls due meanwhile
+ * is done once it is on.
  */
 public final class Switch implements SparkPlugin {
   private static final String OFF = "overhead.off";
@@ -27,6 +31,8 @@ public final class Switch implements SparkPlugin {
 
   private static DriverPlugin driver;
   private static Hold driverSampler;
+  private static Hold executorSampler;
+  private static Object engine;
 
   private final SparkPlugin real = new SparkFlamePlugin();
 
@@ -39,7 +45,7 @@ public final class Switch implements SparkPlugin {
     }
     context.listenerBus().waitUntilEmpty();
     context.setLocalProperty(OFF, on ? null : "true");
-    driverSampler.set(!on);
+    turnSampling(driverSampler, on);
     if (on) {
       REMOVED.forEach(listener -> context.listenerBus().addToQueue(listener, "sparkflame"));
       REMOVED.clear();
@@ -51,6 +57,37 @@ public final class Switch implements SparkPlugin {
         REMOVED.add(listener);
       }
     }
+  }
+
+  /** Called on the executor, in a task of its own. */
+  public static String turnExecutor(boolean on) throws ReflectiveOperationException {
+    turnSampling(executorSampler, on);
+    return "";
+  }
+
+  @SuppressWarnings("unchecked")
+  private static void turnSampling(Hold sampler, boolean on) throws ReflectiveOperationException {
+    sampler.set(true);
+    List<Object> users = (List<Object>) staticField("USERS");
+    engine = users.isEmpty() ? engine : users.get(0);
+    if (engine != null) {
+      Method collect = AsyncEngine.class.getDeclaredMethod("collect", AsyncEngine.class);
+      collect.setAccessible(true);
+      synchronized (staticField("LOCK")) {
+        users.clear();
+        if (on) {
+          users.add(engine);
+        }
+        collect.invoke(null, engine);
+      }
+    }
+    sampler.set(!on);
+  }
+
+  private static Object staticField(String name) throws ReflectiveOperationException {
+    Field field = AsyncEngine.class.getDeclaredField(name);
+    field.setAccessible(true);
+    return field.get(null);
   }
 
   /** Called on the executor. */
@@ -102,7 +139,6 @@ public final class Switch implements SparkPlugin {
   private static final class OnExecutor implements ExecutorPlugin {
     private final ExecutorPlugin real;
 
-    private Hold sampler;
     private volatile boolean isOff;
 
     OnExecutor(ExecutorPlugin real) {
@@ -115,7 +151,7 @@ public final class Switch implements SparkPlugin {
       real.init(context, settings);
       INIT_NANOS.add(System.nanoTime() - before);
       try {
-        sampler = new Hold(Reflect.field(real, "sampler"));
+        executorSampler = new Hold(Reflect.field(real, "sampler"));
       } catch (ReflectiveOperationException renamed) {
         throw new IllegalStateException(renamed);
       }
@@ -124,7 +160,7 @@ public final class Switch implements SparkPlugin {
     @Override
     public void onTaskStart() {
       isOff = TaskContext.get().getLocalProperty(OFF) != null;
-      sampler.set(isOff);
+
       timed(real::onTaskStart);
     }
 
@@ -143,7 +179,7 @@ public final class Switch implements SparkPlugin {
 
     @Override
     public void shutdown() {
-      sampler.set(false);
+      executorSampler.set(false);
       real.shutdown();
     }
   }

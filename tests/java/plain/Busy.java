@@ -32,9 +32,19 @@ public final class Busy {
     System.exit(5);
   }
 
+  private static long mix(long value) {
+    return (value ^ value >>> 7) * 31 / (value | 3) + value * 37;
+  }
+
   private static void run(String load) {
     if (load.equals("spin")) {
       spin(10);
+    } else if (load.equals("inline")) {
+      long value = sink;
+      for (int step = 0; step < 100_000; step++) {
+        value = mix(value);
+      }
+      sink = value;
     } else if (load.equals("allocate")) {
       makeBuffers();
       escaped = new long[4];

@@ -1,5 +1,6 @@
 package io.sparkflame.workload;
 
+import io.sparkflame.accounting.SimulatedTasks;
 import io.sparkflame.core.Json;
 import io.sparkflame.core.Settings;
 import io.sparkflame.driver.Collector;

@@ -4,6 +4,7 @@ import io.sparkflame.core.Json;
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
 import io.sparkflame.core.Threads;
+import io.sparkflame.engines.async.AsyncEngine;
 import io.sparkflame.store.LocalFolder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -20,24 +21,34 @@ public final class Agent {
   private Agent() {}
 
   public static void premain(String options) {
+    start(options, false);
+  }
+
+  private static void start(String options, boolean isAttached) {
     Log log = Log.toStandardError();
     log.guard(
         "start",
         () -> {
           Settings settings = settingsOf(parse(options), log);
           if (settings.enabled) {
+            if (settings.mayUseAsync()
+                && !isAttached) { // Before the program's first method is compiled. A failure is
+              // told when sampling starts.
+              Log.silent().guard("load async-profiler", () -> AsyncEngine.preload(settings));
+            }
             Threads.start(
                 "agent",
                 log,
                 () ->
                     log.info(
-                        "profile written to " + new JvmProfile(settings, log).run(() -> true)));
+                        "profile written to "
+                            + new JvmProfile(settings, isAttached, log).run(() -> true)));
           }
         });
   }
 
   public static void agentmain(String options) {
-    premain(options);
+    start(options, true);
   }
 
   /**
@@ -60,7 +71,7 @@ public final class Agent {
                 long end = System.nanoTime() + Long.parseLong(settings.internal("micros")) * 1000;
                 answer.put(
                     "location",
-                    new JvmProfile(settings, log)
+                    new JvmProfile(settings, true, log)
                         .run(() -> end - System.nanoTime() > 0 && Files.exists(request)));
               });
           new LocalFolder(request.getParent())

@@ -7,10 +7,11 @@ import io.sparkflame.model.Coarsener;
 import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.model.Table;
 import io.sparkflame.model.Window;
-import io.sparkflame.sampling.StackWalker;
+import io.sparkflame.sampling.CpuClocks;
 import io.sparkflame.store.Archive;
 import io.sparkflame.store.Source;
 import io.sparkflame.store.Store;
+import io.sparkflame.threads.ThreadSampler;
 import java.io.IOException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -29,13 +30,15 @@ final class JvmProfile {
   private static final long EXIT_MILLIS = 12_000;
 
   private final Settings settings;
+  private final boolean isAttached;
   private final Log log;
   private final CountDownLatch exiting = new CountDownLatch(1);
   private final long started = System.currentTimeMillis();
   private Table unsealed = new Table();
   private long ownCpu;
 
-  JvmProfile(Settings settings, Log log) {
+  JvmProfile(Settings settings, boolean isAttached, Log log) {
+    this.isAttached = isAttached;
     this.settings = settings;
     this.log = log;
   }
@@ -64,7 +67,8 @@ final class JvmProfile {
     Identity identity = new Identity();
     Archive archive = new Archive(settings, Archive.defaultBytes());
     Source source = new Source(identity.application, identity.name, "jvm", settings);
-    ThreadSource threads = new ThreadSource(settings, identity.labels, log);
+    ThreadSampler threads =
+        new ThreadSampler(settings, identity.labels, isAttached, name -> false, log);
     Store.Opener opener = Outputs.opener(settings.output, identity.folder);
     Store store = null;
     try {
@@ -110,7 +114,7 @@ final class JvmProfile {
     news.rows().forEach(row -> (all || row.window.end <= now ? sealed : later).add(row));
     unsealed = later;
     sealed.coverage.addAll(news.coverage);
-    long cpu = StackWalker.ownCpuNanos();
+    long cpu = CpuClocks.ownNanos();
     sealed.coverage.add(Counter.COST_US, (cpu - ownCpu) / 1000);
     ownCpu = cpu;
     source.noteSamplers(sealed.coverage);

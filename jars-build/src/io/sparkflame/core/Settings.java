@@ -53,7 +53,7 @@ public final class Settings {
     this.prefix = prefix;
     enabled = read("enabled", "true", Settings::flag);
     output = read("output", "sparkflame-profiles", Settings::path);
-    sampler = read("sampler", "jmx", text -> oneOf(text, "jmx", "async", "perf"));
+    sampler = read("sampler", "auto", text -> oneOf(text, "auto", "jmx", "async", "perf"));
     intervalNanos = read("interval", "20ms", text -> millis(text, 1)) * 1_000_000;
     budget = read("budget", "1%", Settings::share);
     windowMillis = read("window", "10s", text -> millis(text, 1000));
@@ -66,6 +66,17 @@ public final class Settings {
         problems.add(prefix + key + " is ignored: the settings are " + effective.keySet());
       }
     }
+  }
+
+  /** The same settings, but for one. */
+  public Settings with(String key, String value) {
+    Map<String, String> changed = new LinkedHashMap<>(given);
+    changed.put(key, value);
+    return new Settings(changed, prefix);
+  }
+
+  public boolean mayUseAsync() {
+    return sampler.equals("auto") || sampler.equals("async");
   }
 
   /** The value of an internal key, or null. */
@@ -145,7 +156,8 @@ public final class Settings {
     }
     boolean needsAsync = metrics.contains(Metric.ALLOC) || metrics.contains(Metric.LOCK);
     require(
-        !needsAsync || sampler.equals("async"), "wall or cpu, unless " + key("sampler") + "=async");
+        !needsAsync || mayUseAsync(),
+        "wall or cpu, unless " + key("sampler") + " is auto or async");
     return metrics;
   }
 }

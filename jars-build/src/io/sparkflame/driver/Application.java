@@ -5,7 +5,6 @@ import io.sparkflame.core.Settings;
 import io.sparkflame.core.Threads;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Window;
-import io.sparkflame.sampling.BusyThreadSampler;
 import io.sparkflame.session.Feed;
 import io.sparkflame.session.Feeds;
 import io.sparkflame.session.Tap;
@@ -16,6 +15,7 @@ import io.sparkflame.store.HadoopFolder;
 import io.sparkflame.store.Source;
 import io.sparkflame.store.Store;
 import io.sparkflame.store.Summary;
+import io.sparkflame.threads.ThreadSampler;
 import io.sparkflame.ui.Routes;
 import io.sparkflame.ui.Tab;
 import io.sparkflame.workload.WorkloadEvents;
@@ -49,7 +49,7 @@ final class Application implements Feed {
   private final Log log;
   private final Roster roster = new Roster();
   private final Archive archive;
-  private final BusyThreadSampler driverThreads;
+  private final ThreadSampler driverThreads;
   private final ScriptSamples script;
   private final BlockingQueue<String> marks = new LinkedBlockingQueue<>(1000);
   private final Thread sealer;
@@ -78,13 +78,13 @@ final class Application implements Feed {
     context.listenerBus().addToQueue(workload, "sparkflame");
     context.listenerBus().addToQueue(new SchedulerEvents(roster, marks::offer, log), "sparkflame");
     script = new ScriptSamples(settings, DriverThreads.labels(context));
-    driverThreads = DriverThreads.sample(context, settings, log);
+    driverThreads = DriverThreads.sample(context, settings, false, log);
     sealer = Threads.start("collector", log, this::sealWindows);
   }
 
   /** Starts storing; the folder's name is not known any earlier. */
   void open(String applicationId) throws IOException {
-    source = new Source(applicationId, Host.appName(context), "driver", settings);
+    source = new Source(attemptId(applicationId), Host.appName(context), "driver", settings);
     Store.Opener opener =
         HadoopFolder.opener(settings.output, applicationId, context.hadoopConfiguration());
     store = new Store(archive, source, opener, url -> context.conf().set(FOLDER_KEY, url), log);
@@ -93,10 +93,21 @@ final class Application implements Feed {
         "add the tab to the Spark UI", () -> Tab.attach(context, new Routes(archive, source)));
   }
 
+  /** Each attempt numbers its stages from zero, so a later one is stored as another application. */
+  private String attemptId(String applicationId) {
+    String attempt =
+        context.applicationAttemptId().isEmpty() ? "1" : context.applicationAttemptId().get();
+    return attempt.equals("1") ? applicationId : applicationId + "_" + attempt;
+  }
+
+  boolean hasExecutorCrashed() {
+    return roster.hasCrash();
+  }
+
   void finish() throws IOException, InterruptedException {
     Feeds.unregister(context);
     TaskEnds.awaitDelivery(context);
-    driverThreads.stop();
+    collector.add(driverThreads.take(true));
     roster.await(0, true, LAST_DATA_MILLIS);
     finishing = true;
     marks.offer(NO_MARK);
@@ -124,14 +135,14 @@ final class Application implements Feed {
 
   @Override
   public void add(Tap tap) {
-    collector.add(driverThreads.take());
+    collector.add(driverThreads.take(false));
     collector.taps.add(tap);
   }
 
   @Override
   public Coverage complete(Tap tap) throws InterruptedException {
     try {
-      collector.add(driverThreads.take());
+      collector.add(driverThreads.take(false));
       tap.closeToDriver();
       return roster.await(tap.firstStage, false, 2 * LAST_DATA_MILLIS);
     } finally {
@@ -161,7 +172,7 @@ final class Application implements Feed {
   }
 
   private void seal(boolean last, Collection<String> completed) {
-    collector.add(driverThreads.take());
+    collector.add(driverThreads.take(false));
     log.guard("read the script's samples", () -> collector.add(script.take(last)));
     collector.seal(System.currentTimeMillis(), last, completed);
   }

@@ -1,5 +1,6 @@
 package io.sparkflame.driver;
 
+import io.sparkflame.accounting.SlowestTasks;
 import io.sparkflame.model.Coarsener;
 import io.sparkflame.model.Coverage.Status;
 import io.sparkflame.model.Table;
@@ -27,7 +28,7 @@ public final class Collector {
   private final Decoder decoder = new Decoder();
 
   private Table pending = new Table();
-  private Admission admission = new Admission();
+  private final SlowestTasks slowestTasks = new SlowestTasks();
   private long busyNanos;
 
   public Collector(Archive archive, Roster roster, long windowMillis) {
@@ -58,11 +59,7 @@ public final class Collector {
 
   public synchronized void add(Table table) {
     taps.forEach(tap -> tap.offer(table));
-    if (pending.size() > archive.maxRows()) {
-      admission.addCoarsely(table, pending);
-    } else {
-      pending.addAll(table);
-    }
+    slowestTasks.add(table, pending, pending.size() > archive.maxRows());
     if (pending.size() > 2 * archive.maxRows()) {
       Coarsener.shrink(pending, archive.maxRows(), archive.maxStacks());
     }
@@ -77,7 +74,7 @@ public final class Collector {
       add(news);
       sealed = pending;
       pending = new Table();
-      admission = new Admission();
+
       busyNanos = 0;
       sealed.coverage.finished = last;
       sealed.coverage.marks.addAll(marks);

@@ -47,6 +47,9 @@ public final class DriverSide implements DriverPlugin {
 
   @Override
   public Object receive(Object message) {
+    if (Message.HAS_CRASH.equals(message)) {
+      return application.hasExecutorCrashed();
+    }
     byte[] reply = {(byte) Message.Reply.ACCEPTED.ordinal()};
     log.guard(
         "read an executor's message",

@@ -4,7 +4,8 @@ import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
 import io.sparkflame.model.Label;
 import io.sparkflame.model.Labels;
-import io.sparkflame.sampling.BusyThreadSampler;
+import io.sparkflame.spark.TaskThreads;
+import io.sparkflame.threads.ThreadSampler;
 import org.apache.spark.SparkContext;
 
 /** How the driver's own threads are sampled. */
@@ -18,12 +19,8 @@ public final class DriverThreads {
         .with(Label.HOST, context.conf().get("spark.driver.host"));
   }
 
-  public static BusyThreadSampler sample(SparkContext context, Settings settings, Log log) {
-    return new BusyThreadSampler(settings, labels(context), DriverThreads::worksForTasks, log);
-  }
-
-  /** In local mode, the tasks share the driver's JVM, and are sampled as an executor's. */
-  private static boolean worksForTasks(String thread) {
-    return thread.startsWith("Executor task ") || thread.startsWith("stdout writer for");
+  public static ThreadSampler sample(
+      SparkContext context, Settings settings, boolean isAttached, Log log) {
+    return new ThreadSampler(settings, labels(context), isAttached, TaskThreads::matches, log);
   }
 }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 
 /** Checks what executors reported against what the scheduler knows, to say what is missing. */
 public final class Roster {
@@ -15,6 +16,15 @@ public final class Roster {
   private static final long VERDICT_DELAY = TimeUnit.SECONDS.toNanos(5);
 
   private static final int MAX_STAGES_OWED = 1000;
+
+  /** A standalone driver often learns only that the connection is gone, which counts as a crash. */
+  private static final Pattern ORDERLY_END =
+      Pattern.compile(
+          "(?i)decommission|killed by|preempt|memory|OOM|deleted|evict|worker lost|shut\\w*"
+              + " down|(code|status):? (-10\\d|0|1|52|137|143)\\b");
+
+  private static final Pattern CRASH =
+      Pattern.compile("(?i)SIG(SEGV|ABRT|BUS|ILL)|(code|status):? (134|135|139)\\b");
 
   private static final class Account {
     /** By stage: ended tasks not yet reported; negative where the report came first. */
@@ -50,13 +60,22 @@ public final class Roster {
   private final Map<String, Account> accounts = new HashMap<>();
 
   private Coverage news = new Coverage();
+  private boolean hasCrash;
 
   public synchronized void added(String executor) {
     accounts.computeIfAbsent(executor, key -> new Account());
     news.mark(executor, Status.SEEN);
   }
 
-  public synchronized void removed(String executor) {
+  /** Whether an executor was lost for a reason that may have been a crash of its JVM. */
+  public synchronized boolean hasCrash() {
+    return hasCrash;
+  }
+
+  public synchronized void removed(String executor, String reason) {
+    if (!ORDERLY_END.matcher(reason).find() || CRASH.matcher(reason).find()) {
+      hasCrash = true;
+    }
     if (accounts.containsKey(executor)) {
       accounts.get(executor).removedAt = System.nanoTime();
       notifyAll();

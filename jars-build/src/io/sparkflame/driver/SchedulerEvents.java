@@ -32,7 +32,7 @@ final class SchedulerEvents extends SparkListener {
 
   @Override
   public void onExecutorRemoved(SparkListenerExecutorRemoved event) {
-    roster.removed(event.executorId());
+    roster.removed(event.executorId(), String.valueOf(event.reason()));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.sparkflame.driver;
 
+import io.sparkflame.accounting.WorkerReport;
 import io.sparkflame.core.Settings;
 import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.model.Label;
@@ -9,7 +10,6 @@ import io.sparkflame.model.Row;
 import io.sparkflame.model.Table;
 import io.sparkflame.model.Window;
 import io.sparkflame.python.Channel;
-import io.sparkflame.python.WorkerReport;
 import io.sparkflame.sampling.Sample;
 import java.io.IOException;
 import java.nio.file.Paths;

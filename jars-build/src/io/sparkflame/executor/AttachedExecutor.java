@@ -6,6 +6,8 @@ import io.sparkflame.core.Threads;
 import io.sparkflame.model.Coverage.Status;
 import io.sparkflame.python.Daemons;
 import io.sparkflame.session.Errand;
+import io.sparkflame.tasks.TaskSampler;
+import io.sparkflame.tasks.TaskTracker;
 import io.sparkflame.wire.Message;
 import io.sparkflame.wire.Outbox;
 import io.sparkflame.wire.Parcel;
@@ -40,9 +42,10 @@ public final class AttachedExecutor {
   private AttachedExecutor(Errand errand) {
     lease = errand.lease;
     Settings settings = new Settings(errand.settings, Settings.SPARK_PREFIX);
-    sampler = new TaskSampler(settings, new TaskTracker(env, false, log), outbox::add, log);
+    sampler =
+        new TaskSampler(settings, new TaskTracker(env, false, log), () -> false, outbox::add, log);
     if (sampler.hook.channel != null) {
-      log.guard("restart idle Python daemons", daemons::hook);
+      log.guard("restart idle Python daemons", () -> daemons.hook(sampler.hook));
     }
     keeper = Threads.start("lease", log, this::keep);
   }

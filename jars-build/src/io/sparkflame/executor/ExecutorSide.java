@@ -4,6 +4,8 @@ import io.sparkflame.core.Log;
 import io.sparkflame.core.Settings;
 import io.sparkflame.core.Threads;
 import io.sparkflame.spark.Host;
+import io.sparkflame.tasks.TaskSampler;
+import io.sparkflame.tasks.TaskTracker;
 import io.sparkflame.wire.Message;
 import io.sparkflame.wire.Shipper;
 import java.util.Map;
@@ -36,7 +38,9 @@ public final class ExecutorSide implements ExecutorPlugin {
     Shipper.Link link = bytes -> Message.Reply.values()[((byte[]) context.ask(bytes))[0]];
     shipper = new Shipper(context.executorID(), settings.windowMillis, link, log);
     TaskTracker tracker = new TaskTracker(SparkEnv.get(), true, log);
-    sampler = new TaskSampler(settings, tracker, shipper::send, log);
+    sampler =
+        new TaskSampler(
+            settings, tracker, () -> (Boolean) context.ask(Message.HAS_CRASH), shipper::send, log);
     if (!context.executorID().equals("driver")) {
       // A SIGTERM during Spark's own stop would otherwise end the JVM before the last message.
       Runtime.getRuntime().addShutdownHook(new Thread(this::shutdown, Threads.PREFIX + "exit"));
@@ -46,7 +50,7 @@ public final class ExecutorSide implements ExecutorPlugin {
   @Override
   public void onTaskStart() {
     if (isSampling()) {
-      log.guard("note a task's start", sampler.tracker::started);
+      log.guard("note a task's start", sampler::taskStarted);
     }
   }
 

@@ -33,6 +33,11 @@ public final class Labels {
     return Arrays.equals(changed, values) ? this : new Labels(changed);
   }
 
+  /** In local mode, the one executor lives in the driver's JVM. */
+  public boolean isLocalExecutor() {
+    return !isDriver() && "driver".equals(get(Label.EXECUTOR));
+  }
+
   public boolean isDriver() {
     return "driver".equals(get(Label.ROLE));
   }

@@ -10,6 +10,9 @@ public final class Stack implements Comparable<Stack> {
   /** Holds time that was measured, but that no sample fell into. */
   public static final Stack UNSAMPLED = new Stack("[unsampled]");
 
+  /** A deeper JVM stack loses its root. */
+  public static final int MAX_DEPTH = 1024;
+
   private final String[] frames;
   private final int hash;
   private volatile long fingerprint;
@@ -26,6 +29,17 @@ public final class Stack implements Comparable<Stack> {
 
   public String frame(int index) {
     return frames[index];
+  }
+
+  /** Whether the profiler's own code is running here. */
+  public boolean isProfilers() {
+    for (String frame : frames) {
+      // One of async-profiler's signals can arrive while it handles the other.
+if (frame.startsWith("io.sparkflame.") || frame.endsWith("::signalHandler")) {
+        return true;
+      }
+    }
+    return false;
   }
 
   public Stack slice(int from, int to) {

@@ -1,7 +1,6 @@
 package io.sparkflame.python;
 
-import io.sparkflame.model.Interner;
-import io.sparkflame.model.Stack;
+import io.sparkflame.accounting.WorkerReport;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.charset.StandardCharsets;
@@ -18,11 +17,9 @@ public final class Channel {
   /** Only this user may enter it. */
   public final Path folder;
 
-  private final String thread;
+  private final ReportLine lines;
   private final Path current;
   private final Path rotated;
-  private final Interner<String> frames = new Interner<>(20_000);
-  private final Interner<Stack> stacks = new Interner<>(10_000);
 
   private long offset;
   private long rotatedOffset = -1;
@@ -30,7 +27,7 @@ public final class Channel {
   /** The thread is the label that the samples get. */
   public Channel(Path folder, String thread) {
     this.folder = folder;
-    this.thread = thread;
+    lines = new ReportLine(thread);
     current = folder.resolve("reports");
     rotated = folder.resolve("reports.old");
   }
@@ -85,7 +82,7 @@ public final class Channel {
       if (bytes[index] == '\n') {
         String line = new String(bytes, lineStart, index - lineStart, StandardCharsets.UTF_8);
         if (line.endsWith("\t.")) {
-          reports.add(WorkerReport.parse(line, thread, frames, stacks));
+          reports.add(lines.parse(line));
         }
         lineStart = index + 1;
       }

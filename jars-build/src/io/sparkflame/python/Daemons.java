@@ -2,7 +2,6 @@ package io.sparkflame.python;
 
 import io.sparkflame.spark.Reflect;
 import java.net.Socket;
-import java.net.URISyntaxException;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -21,32 +20,31 @@ public final class Daemons {
   /** The processes that should go as soon as they are idle. */
   private final Set<Object> outdated = new HashSet<>();
 
-  private boolean hooked;
+  private String entries;
 
   public Daemons(SparkEnv env) {
     this.env = env;
   }
 
-  public void hook() throws ReflectiveOperationException, URISyntaxException {
-    hooked = true;
+  public void hook(Hook hook) throws ReflectiveOperationException {
+    entries = hook.pathEntries;
     change(true);
   }
 
   /** A daemon that stays, being busy, samples no more: its channel is gone. */
-  public void unhook() throws ReflectiveOperationException, URISyntaxException {
-    if (hooked) {
+  public void unhook() throws ReflectiveOperationException {
+    if (entries != null) {
       change(false);
     }
   }
 
-  private void change(boolean withHook) throws ReflectiveOperationException, URISyntaxException {
-    String entry = Hook.pathEntry() + ":";
+  private void change(boolean withHook) throws ReflectiveOperationException {
     // No worker can be handed out while this lock is held.
     synchronized (env) {
       for (Object factory : factories()) {
         // A factory works out its path once.
-        String path = (Reflect.field(factory, "pythonPath") + ":").replace(entry, "");
-        Reflect.set(factory, "pythonPath", (withHook ? entry : "") + path.replaceFirst(":$", ""));
+        String path = (Reflect.field(factory, "pythonPath") + ":").replace(entries, "");
+        Reflect.set(factory, "pythonPath", (withHook ? entries : "") + path.replaceFirst(":$", ""));
         outdated.add(Reflect.field(factory, "daemon"));
       }
       outdated.remove(null);

@@ -6,11 +6,12 @@ import io.sparkflame.spark.OwnJar;
 import io.sparkflame.spark.Reflect;
 import java.io.File;
 import java.io.IOException;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import org.apache.spark.SparkEnv;
 
 /**
@@ -18,7 +19,7 @@ import org.apache.spark.SparkEnv;
  * sitecustomize on their path. A Python that ignores the path runs as it always did.
  */
 public final class Hook {
-  private static final String CONFIGURATION = "SPARKFLAME_PYTHON";
+
   private static final String PATH = "PYTHONPATH";
 
   /** Null where Python is not sampled. */
@@ -27,16 +28,17 @@ public final class Hook {
   /** Why Python frames are missing, should they turn out to be. */
   public final String whyMissing;
 
-  private final Map<String, String> replaced;
+  /** What goes first on a daemon's path: the jar's folder, and an entry that holds the settings. */
+  final String pathEntries;
 
-  private Hook(Channel channel, String whyMissing, Map<String, String> replaced) {
+  private Hook(Channel channel, String whyMissing, String pathEntries) {
     this.channel = channel;
     this.whyMissing = whyMissing;
-    this.replaced = replaced;
+    this.pathEntries = pathEntries;
   }
 
   private static Hook absent(String why) {
-    return new Hook(null, why, new HashMap<>());
+    return new Hook(null, why, null);
   }
 
   public static Hook install(SparkEnv env, Settings settings) {
@@ -47,53 +49,58 @@ public final class Hook {
       return absent("workers are not forked from a daemon (spark.python.use.daemon=false)");
     }
     try {
-      Map<String, String> environment = environment();
-      String entry = pathEntry();
+
       // Spark removes this folder with the executor, even one that was killed.
       File scratch = env.blockManager().diskBlockManager().localDirs()[0];
       Path folder = Files.createTempDirectory(scratch.toPath(), "sparkflame-");
-      String path = environment.get(PATH);
-      double interval = settings.intervalNanos / 1e9;
-      String configuration =
-          "executor " + interval + " " + settings.budget + " " + folder.toAbsolutePath();
-      Map<String, String> replaced = new HashMap<>();
-      replaced.put(CONFIGURATION, environment.put(CONFIGURATION, configuration));
-      replaced.put(PATH, environment.put(PATH, path == null ? entry : entry + ":" + path));
+      String entries =
+          OwnJar.file()
+              + "/python:"
+              + folder.toAbsolutePath()
+              + "/executor,"
+              + settings.intervalNanos / 1e9
+              + ","
+              + settings.budget
+              + ":";
+      changePath(path -> entries + path);
       return new Hook(
           new Channel(folder, "python worker"),
           "no worker reported: their daemon was already busy, or their Python is older than 3.8,"
               + " ignores PYTHONPATH, or has a sitecustomize of its own in"
               + " spark.executorEnv.PYTHONPATH",
-          replaced);
+          entries);
     } catch (Exception | LinkageError failure) {
       return absent("the executor cannot set its workers' path (" + Log.describe(failure) + ")");
     }
   }
 
-  /** The entry that puts the jar's sitecustomize on a Python path. */
-  static String pathEntry() throws URISyntaxException {
-    return OwnJar.file() + "/python";
-  }
-
   /** Leaves the JVM as it was, for a later session. */
   public void remove() throws IOException, ReflectiveOperationException {
     if (channel != null) {
-      Map<String, String> environment = environment();
-      replaced.forEach(
-          (key, old) -> {
-            if (old == null) {
-              environment.remove(key);
-            } else {
-              environment.put(key, old);
-            }
-          });
+      changePath(path -> path.replace(pathEntries, ""));
       channel.close();
     }
   }
 
-  /** The map behind {@link System#getenv()}, which child processes inherit. */
-  @SuppressWarnings("unchecked")
-  private static Map<String, String> environment() throws ReflectiveOperationException {
-    return (Map<String, String>) Reflect.field(System.getenv(), "m");
+  /**
+   * Spark builds a daemon's path from {@link System#getenv()}. Other threads may be reading that
+   * map, so a changed copy takes its place. Child processes inherit from the original, and see
+   * nothing.
+   */
+  private static synchronized void changePath(UnaryOperator<String> change)
+      throws ReflectiveOperationException {
+    Map<String, String> view = System.getenv();
+    Map<String, String> copy = new HashMap<>(view);
+    String path =
+        change.apply(copy.containsKey(PATH) ? copy.get(PATH) + ":" : "").replaceFirst(":$", "");
+    if (path.isEmpty()) {
+      copy.remove(PATH);
+    } else {
+      copy.put(PATH, path);
+    }
+    Reflect.set(view, "m", new ConcurrentHashMap<>(copy));
+    for (String cache : new String[] {"entrySet", "keySet", "values"}) {
+      Reflect.set(view, cache, null);
+    }
   }
 }

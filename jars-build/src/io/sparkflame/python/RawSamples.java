@@ -1,5 +1,6 @@
 package io.sparkflame.python;
 
+import io.sparkflame.accounting.WorkerReport;
 import io.sparkflame.model.Stack;
 import io.sparkflame.sampling.Sample;
 import java.util.ArrayList;
@@ -100,8 +101,8 @@ final class RawSamples {
             (String) item(header, 0),
             ((Long) item(header, 1)).intValue(),
             latest.task,
-            (long) ((start + toEpoch) * 1e6),
-            (long) ((latest.time + toEpoch) * 1e6));
+            ReportLine.nanoTimeOf((long) ((start + toEpoch) * 1e6)),
+            ReportLine.nanoTimeOf((long) ((latest.time + toEpoch) * 1e6)));
     double blocked = addSnapshots(new Snapshot(item(before, 3)), snapshots, lastSignal);
     double running = Math.max(0, latest.time - start - blocked);
     mainRunning.forEach(sample -> sample.wall = running * sample.cpu / mainCpu);

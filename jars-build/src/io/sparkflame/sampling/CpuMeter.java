@@ -22,7 +22,7 @@ public final class CpuMeter {
   }
 
   /** Leaves out time that is accounted for elsewhere. */
-  void skip(long nanos) {
+  public void skip(long nanos) {
     charged += nanos;
   }
 

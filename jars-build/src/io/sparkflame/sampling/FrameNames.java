@@ -28,11 +28,7 @@ public final class FrameNames {
   private final Map<String, Map<String, String>> byClassAndMethod = new HashMap<>();
 
   public FrameNames() {
-    for (String line : Resources.text("rules/frame-names.tsv").split("\r?\n")) {
-      if (!line.startsWith("#")) {
-        rules.add(new Rule(line.split("\t")));
-      }
-    }
+    Resources.table("rules/frame-names.tsv").forEach(row -> rules.add(new Rule(row)));
   }
 
   public String of(String className, String methodName) {

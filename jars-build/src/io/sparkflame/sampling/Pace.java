@@ -21,8 +21,13 @@ public final class Pace {
   private static final long USUAL_COST_NANOS = 1_500_000;
   private static final long CREDIT_NANOS = 250_000_000;
 
-  /** The largest debt is this long's budget; a larger one means that the whole JVM was frozen. */
+  /** A debt of more than this long's budget is paid at once, by a long pause. */
   private static final long DEBT_LIMIT_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+  /**
+   * One such debt in this many ticks is dropped instead: it means that the whole JVM was frozen.
+   */
+  private static final long TICKS_PER_FREEZE = 100_000;
 
   private final long shortestNanos;
   private final double share;
@@ -32,6 +37,7 @@ public final class Pace {
   private double debt;
   private double instalment;
   private long ticks;
+  private long lastFreeze = -TICKS_PER_FREEZE;
 
   public Pace(long shortestNanos, double share) {
     this.shortestNanos = shortestNanos;
@@ -49,8 +55,14 @@ public final class Pace {
     }
     double smooth = Math.min(cost, costPerThread * OUTLIER_FACTOR);
     costPerThread = Math.max(1000, costPerThread + SMOOTHING * (smooth - costPerThread));
-    debt = Math.min(debt + cost - smooth, DEBT_LIMIT_NANOS * share);
-    instalment = Math.min(debt, Math.max(costPerThread, shortestNanos * share));
+    debt += cost - smooth;
+    double excess = Math.max(0, debt - DEBT_LIMIT_NANOS * share);
+    if (excess > 0 && ticks - lastFreeze >= TICKS_PER_FREEZE) {
+      lastFreeze = ticks;
+      debt -= excess;
+      excess = 0;
+    }
+    instalment = Math.min(debt, excess + Math.max(costPerThread, shortestNanos * share));
     debt -= instalment;
   }
 

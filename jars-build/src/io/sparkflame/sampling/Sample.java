@@ -17,6 +17,9 @@ public final class Sample {
   public double cpu;
   public double count = 1;
 
+  /** It is of running code that a wall clock and a CPU clock both sample, so it tells of both. */
+  public boolean isOfBothClocks;
+
   /** When it was taken, by {@link System#nanoTime}. */
   public long time;
 

@@ -7,9 +7,9 @@ import io.sparkflame.driver.DriverThreads;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Coverage.Status;
 import io.sparkflame.model.Table;
-import io.sparkflame.sampling.BusyThreadSampler;
 import io.sparkflame.spark.OwnJar;
 import io.sparkflame.store.Summary;
+import io.sparkflame.threads.ThreadSampler;
 import io.sparkflame.wire.Message;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,6 +31,7 @@ final class Attachment implements Feed {
   private static final long PATIENCE = TimeUnit.SECONDS.toNanos(10);
 
   private static final long WATCH_MILLIS = 250;
+  private static final int TURNS_PER_TAKE = 20;
 
   private final SparkContext context;
   private final Settings settings;
@@ -43,7 +44,7 @@ final class Attachment implements Feed {
   private final HashMap<String, Integer> received = new HashMap<>();
   private final CountDownLatch ending = new CountDownLatch(1);
 
-  private BusyThreadSampler driverThreads;
+  private ThreadSampler driverThreads;
   private Thread watcher;
   private int round;
 
@@ -62,27 +63,27 @@ final class Attachment implements Feed {
 
   @Override
   public void add(Tap tap) {
+    tap.expectUnseenTasks();
     if (watcher != null) {
-      offer(driverThreads.take());
+      offer(driverThreads.take(false));
       taps.add(tap);
       return;
     }
     taps.add(tap);
     Feeds.register(context, this);
     onOwnThread(this::startNewcomers);
-    driverThreads = DriverThreads.sample(context, settings, log);
+    driverThreads = DriverThreads.sample(context, settings, true, log);
     watcher = Threads.start("attach-watcher", log, this::watch);
   }
 
   @Override
   public Coverage complete(Tap tap) {
-    offer(driverThreads.take());
-    tap.closeToDriver();
     boolean last = taps.size() == 1;
+    offer(driverThreads.take(last));
+    tap.closeToDriver();
     if (last) {
       Feeds.unregister(context);
       ending.countDown();
-      driverThreads.stop();
       // Its errand may be waiting for a slot.
       watcher.interrupt();
       Threads.join(watcher, 1000);
@@ -111,9 +112,12 @@ final class Attachment implements Feed {
   /** Picks up executors that join, and those that were busy. */
   private void watch() {
     long nextTry = System.nanoTime();
+    int turns = 0;
     try {
       while (!ending.await(WATCH_MILLIS, TimeUnit.MILLISECONDS) && !context.isStopped()) {
-        offer(driverThreads.take());
+        if (++turns % TURNS_PER_TAKE == 0) {
+          offer(driverThreads.take(false));
+        }
         if (System.nanoTime() - nextTry < 0 && seen.containsAll(courier.executors().keySet())) {
           continue;
         }
@@ -134,7 +138,7 @@ final class Attachment implements Feed {
       }
     } finally {
       // With nobody to take its samples, it would only fill the heap.
-      driverThreads.stop();
+      driverThreads.take(true);
       if (context.isStopped()) {
         Feeds.unregister(context);
       }

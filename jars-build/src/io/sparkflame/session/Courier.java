@@ -1,5 +1,6 @@
 package io.sparkflame.session;
 
+import io.sparkflame.spark.OwnJobs;
 import io.sparkflame.spark.Reflect;
 import io.sparkflame.wire.Message;
 import io.sparkflame.wire.Parcel;
@@ -54,7 +55,7 @@ final class Courier {
    */
   Message run(Errand errand, Map<String, String> hosts, long nanos) throws Exception {
     context.setLocalProperties(new Properties());
-    context.setLocalProperty(Errand.OWN_JOB, "true");
+    context.setLocalProperty(OwnJobs.PROPERTY, "true");
     context.setJobDescription(
         "sparkflame: " + errand.kind.name().toLowerCase(Locale.ROOT) + " sampling");
     JavaRDD<byte[]> parcels = oneTaskEach(hosts).map(errand);

@@ -9,8 +9,6 @@ import org.apache.spark.api.java.function.Function;
 
 /** What the driver asks of attached executors: one task of an RDD job for each. */
 public final class Errand implements Function<String, byte[]> {
-  /** The local property that marks the profiler's own jobs. */
-  public static final String OWN_JOB = "sparkflame.errand";
 
   private static final long serialVersionUID = 1;
 

@@ -85,7 +85,7 @@ public final class Recording {
         context.removeSparkListener(workload);
       }
     }
-    Table table = tap.finish(reached);
+    Table table = tap.finish(reached, feed.settings().windowMillis);
     workload.annotate(table);
     source.noteSamplers(table.coverage);
     Segment segment = new Segment(1, 1, table, System.currentTimeMillis());

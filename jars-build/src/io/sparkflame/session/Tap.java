@@ -1,13 +1,16 @@
 package io.sparkflame.session;
 
+import io.sparkflame.accounting.UnseenTasks;
 import io.sparkflame.driver.ScriptSamples;
 import io.sparkflame.model.Coarsener;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Coverage.Counter;
+import io.sparkflame.model.Coverage.Status;
 import io.sparkflame.model.Label;
 import io.sparkflame.model.Metric;
 import io.sparkflame.model.Row;
 import io.sparkflame.model.Table;
+import io.sparkflame.spark.OwnJobs;
 import io.sparkflame.spark.TaskEnds;
 import java.util.HashSet;
 import java.util.Properties;
@@ -38,8 +41,15 @@ public final class Tap extends SparkListener {
   private long expectedMicros;
   private int running;
 
+  /** Null where the plugin sees every task. */
+  private UnseenTasks unseen;
+
   Tap(int firstStage) {
     this.firstStage = firstStage;
+  }
+
+  synchronized void expectUnseenTasks() {
+    unseen = new UnseenTasks();
   }
 
   synchronized void endBefore(int stage) {
@@ -74,7 +84,7 @@ public final class Tap extends SparkListener {
   @Override
   public synchronized void onStageSubmitted(SparkListenerStageSubmitted event) {
     Properties properties = event.properties();
-    if (properties != null && properties.getProperty(Errand.OWN_JOB) != null) {
+    if (properties != null && properties.getProperty(OwnJobs.PROPERTY) != null) {
       ownStages.add(event.stageInfo().stageId());
     }
   }
@@ -85,6 +95,13 @@ public final class Tap extends SparkListener {
       running--;
       notifyAll();
       expectedMicros += TaskEnds.millis(event) * 1000;
+      if (unseen != null) {
+        unseen.taskEnded(
+            event.stageId(),
+            event.taskInfo().executorId(),
+            TaskEnds.millis(event) * 1000,
+            event.taskInfo().finishTime());
+      }
     }
   }
 
@@ -108,7 +125,10 @@ public final class Tap extends SparkListener {
   }
 
   /** The block's table, with its task time checked against the scheduler's. */
-  synchronized Table finish(Coverage reached) {
+  synchronized Table finish(Coverage reached, long windowMillis) {
+    if (unseen != null) {
+      unseen.addTo(table, reached.executorsWith(Status.COMPLETE), windowMillis);
+    }
     long recorded = 0;
     for (Row row : table.rows()) {
       recorded += row.labels.isDriver() ? 0 : row.get(Metric.WALL);

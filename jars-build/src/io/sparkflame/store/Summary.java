@@ -33,6 +33,7 @@ public final class Summary {
         coverage.executorsWith(Coverage.Status.LOST));
     amount(lines, coverage, Counter.DROPPED_US, "is missing from the profile");
     amount(lines, coverage, Counter.TRUNCATED_US, "ends in [truncated]");
+    amount(lines, coverage, Counter.COARSENED_US, "lost its task label to keep the profile small");
     amount(
         lines, coverage, Counter.PYTHON_MISSING_US, "of waiting for Python has no Python frames");
     if (coverage.get(Counter.STACKS_CUT) > 0) {

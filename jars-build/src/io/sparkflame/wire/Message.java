@@ -15,6 +15,9 @@ public final class Message {
     RESEND_STACKS
   }
 
+  /** What a starting executor asks the driver, which answers with a Boolean. */
+  public static final String HAS_CRASH = "has an executor crashed?";
+
   public final Table table = new Table();
 
   /** By stage, how many ended tasks this message completes; the driver counts them off. */

@@ -3,7 +3,7 @@ package io.sparkflame.wire;
 import io.sparkflame.core.Log;
 import io.sparkflame.core.Threads;
 import io.sparkflame.model.Coverage.Counter;
-import io.sparkflame.sampling.StackWalker;
+import io.sparkflame.sampling.CpuClocks;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 
@@ -55,7 +55,7 @@ public final class Shipper {
     long slowDown = 0;
     while (awaitData()) {
       Message message = outbox.take();
-      long cpu = StackWalker.ownCpuNanos();
+      long cpu = CpuClocks.ownNanos();
       message.table.coverage.add(Counter.COST_US, (cpu - ownCpu) / 1000);
       ownCpu = cpu;
       Message.Reply reply;

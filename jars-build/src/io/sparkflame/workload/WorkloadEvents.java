@@ -3,8 +3,8 @@ package io.sparkflame.workload;
 import io.sparkflame.core.Log;
 import io.sparkflame.model.Table;
 import io.sparkflame.redaction.Redactor;
-import io.sparkflame.session.Errand;
 import io.sparkflame.spark.Host;
+import io.sparkflame.spark.OwnJobs;
 import io.sparkflame.spark.Reflect;
 import io.sparkflame.spark.TaskEnds;
 import java.util.Properties;
@@ -102,7 +102,7 @@ public final class WorkloadEvents extends SparkListener {
   @Override
   public void onStageSubmitted(SparkListenerStageSubmitted event) {
     Properties properties = event.properties() == null ? new Properties() : event.properties();
-    if (properties.getProperty(Errand.OWN_JOB) == null) {
+    if (properties.getProperty(OwnJobs.PROPERTY) == null) {
       follow("read a stage", () -> startStage(event.stageInfo(), properties));
     }
   }

@@ -1,0 +1,146 @@
+package io.sparkflame.threads;
+
+import io.sparkflame.core.Log;
+import io.sparkflame.core.Settings;
+import io.sparkflame.core.Threads;
+import io.sparkflame.engines.EngineChoice;
+import io.sparkflame.engines.jmx.BusyThreadSampler;
+import io.sparkflame.model.Coverage;
+import io.sparkflame.model.Coverage.Counter;
+import io.sparkflame.model.Label;
+import io.sparkflame.model.Labels;
+import io.sparkflame.model.Metric;
+import io.sparkflame.model.Row;
+import io.sparkflame.model.Table;
+import io.sparkflame.sampling.CpuClocks;
+import io.sparkflame.sampling.Engine;
+import io.sparkflame.sampling.EngineEvent;
+import io.sparkflame.sampling.KernelThreads;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** Samples the busy threads of a driver, or of a JVM with the agent, under their names. */
+public final class ThreadSampler {
+  private final Settings settings;
+  private final Labels process;
+  private final Predicate<String> isForeign;
+  private final Log log;
+  private final Coverage news = new Coverage();
+  private final EngineChoice choice;
+  private BusyThreadSampler jmx;
+  private Map<Long, long[]> schedulerTimes = new HashMap<>();
+  private Map<Long, Long> helperClocks = new HashMap<>();
+  private boolean isStopped;
+
+  /** Threads with a foreign name are somebody else's to sample. */
+  public ThreadSampler(
+      Settings settings, Labels process, boolean isAttached, Predicate<String> isForeign, Log log) {
+    this.settings = settings;
+    this.process = process;
+    this.isForeign = isForeign;
+    this.log = log;
+    choice =
+        new EngineChoice(
+            settings,
+            process.isDriver() ? Engine.Target.DRIVER : Engine.Target.AGENT,
+            isAttached,
+            this::note);
+    startJmxIfNeeded();
+    helpersNanos();
+  }
+
+  private void note(String note) {
+    // A driver's notes are in its summary; an agent has none.
+    if (!process.isDriver()) {
+      log.warnOnce(note, note);
+    }
+    news.note(note);
+  }
+
+  private void startJmxIfNeeded() {
+    if (choice.engine() == null && jmx == null) {
+      jmx = new BusyThreadSampler(settings, process, isForeign, log);
+    }
+  }
+
+  /** What was sampled since the last call. */
+  public synchronized Table take(boolean isLast) {
+    Table table = new Table();
+    if (isStopped) {
+      return table;
+    }
+    isStopped = isLast;
+    if (choice.engine() != null) {
+      addEvents(choice.drain(table.coverage, isLast), table);
+    }
+    startJmxIfNeeded();
+    if (isLast) {
+      choice.close();
+    }
+    if (jmx != null) {
+      if (isLast) {
+        jmx.stop();
+      }
+      table.addAll(jmx.take());
+    }
+    table.coverage.addAll(news);
+    table.coverage.add(
+        process.isDriver() ? Counter.DRIVER_COST_US : Counter.COST_US, helpersNanos() / 1000);
+    if (!process.isDriver()) {
+      table.coverage.samplers.put(process.get(Label.EXECUTOR), choice.sampler());
+    }
+    return table;
+  }
+
+  private void addEvents(List<EngineEvent> events, Table table) {
+    Map<Long, long[]> earlier = schedulerTimes;
+    schedulerTimes = new HashMap<>();
+    for (EngineEvent event : events) {
+      if (isWanted(event)) {
+        // The launcher renames its thread when main returns, and an engine knows only the last
+        // name.
+        String thread = "DestroyJavaVM".equals(event.thread) ? "main" : event.thread;
+        Row row =
+            event.addTo(
+                table, event.window(settings.windowMillis), process.with(Label.THREAD, thread));
+        if (event.metric == Metric.CPU) {
+          row.add(Metric.WALL, (long) (event.amount / 1000 * wallPerCpu(event.kernelId, earlier)))
+              .count++;
+        }
+      }
+    }
+  }
+
+  /** A driver's profile is of Spark's and the job's threads, and not of the JVM's own. */
+  private boolean isWanted(EngineEvent event) {
+    return event.metric != Metric.WALL
+        && !isForeign.test(event.thread)
+        && !(process.isDriver() && event.isOfJvm());
+  }
+
+  /** A busy thread's wall time also has its waits for a core. */
+  private double wallPerCpu(long kernelId, Map<Long, long[]> earlier) {
+    long[] before = earlier.getOrDefault(kernelId, new long[2]);
+    long[] now =
+        schedulerTimes.computeIfAbsent(kernelId, id -> KernelThreads.schedulerTimes(id.toString()));
+    return now[0] > before[0] ? 1 + (double) (now[1] - before[1]) / (now[0] - before[0]) : 1;
+  }
+
+  /** The CPU time of the profiler's helper threads since the last call. */
+  private long helpersNanos() {
+    Map<Long, Long> earlier = helperClocks;
+    helperClocks = new HashMap<>();
+    long nanos = 0;
+    for (Thread thread : Threads.all()) {
+      if (Threads.HELPERS.matcher(thread.getName()).matches()) {
+        helperClocks.put(thread.getId(), CpuClocks.nanos(thread.getId()));
+        nanos +=
+            Math.max(
+                0, helperClocks.get(thread.getId()) - earlier.getOrDefault(thread.getId(), 0L));
+      }
+    }
+    return nanos;
+  }
+}

@@ -1,0 +1,5 @@
+// The values of rules/shared.tsv, which Java and Python read too.
+import { byId } from "./dom.js";
+
+/** @type {Record<string, string>} */
+export const SHARED = Object.fromEntries(JSON.parse(byId("shared").textContent ?? ""));
