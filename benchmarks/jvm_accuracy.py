@@ -47,6 +47,7 @@ def run(home: Path, name: str, master: str = "local[2]") -> Profile:
     conf = (
         {"spark.driver.extraJavaOptions": f"-agentpath:{agent},file={output}"} if is_plain else {}
     )
+    conf["spark.driver.memory"] = "4g"
     if not (home / name).exists():
         run_job(
             home / name, JOBS / "tpch.py", DATA, conf=conf, master=master, profiled=not is_plain

@@ -62,7 +62,7 @@ def spark_classpath() -> str:
 
 def resources() -> Iterator[tuple[str, bytes]]:
     """The files that the jar shares with the Python package."""
-    for rules in ("frame-names.tsv", "plan-words.txt"):
+    for rules in ("frame-names.tsv", "plan-words.txt", "shared.tsv"):
         yield f"io/sparkflame/rules/{rules}", (PACKAGE / "rules" / rules).read_bytes()
     viewer = runpy.run_path(str(PACKAGE / "viewer" / "__init__.py"))
     pages = {"report.html": "offline_page", "live.html": "live_page", "viewer.js": "script"}

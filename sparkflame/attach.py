@@ -19,7 +19,7 @@ import javaproperties
 from sparkflame.errors import SparkflameError, warn
 from sparkflame.jar import find_java, jar_path
 
-_VISITOR = "io.sparkflame.agent.Visitor"
+_LOADER = "io.sparkflame.agent.AgentLoader"
 _LAST_WRITE_SECONDS = 30
 
 
@@ -70,12 +70,12 @@ def _check_is_own_jvm(pid: int) -> None:
 
 
 def _load_agent(pid: int, request: Path) -> None:
-    visitor = request.with_name("visitor.jar")
-    entry = _VISITOR.replace(".", "/") + ".class"
-    with zipfile.ZipFile(jar_path()) as whole, zipfile.ZipFile(visitor, "w") as small:
-        small.writestr("META-INF/MANIFEST.MF", f"Manifest-Version: 1.0\nAgent-Class: {_VISITOR}\n")
+    loader = request.with_name("loader.jar")
+    entry = _LOADER.replace(".", "/") + ".class"
+    with zipfile.ZipFile(jar_path()) as whole, zipfile.ZipFile(loader, "w") as small:
+        small.writestr("META-INF/MANIFEST.MF", f"Manifest-Version: 1.0\nAgent-Class: {_LOADER}\n")
         small.writestr(entry, whole.read(entry))
-    command = [find_java(), "-cp", str(visitor), _VISITOR, str(pid), str(visitor), str(request)]
+    command = [find_java(), "-cp", str(loader), _LOADER, str(pid), str(loader), str(request)]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     # A new JDK misreads an old one's answer, so only the agent's own sign is believed.
     started = request.with_name("started")

@@ -182,6 +182,6 @@ def test_unseen_tasks_time_stays_in_its_own_stage(jvm, sums):
     ],
 )
 def test_which_losses_of_an_executor_may_be_a_crash(jvm, reason, is_crash):
-    roster = jvm.io.sparkflame.driver.Roster()
+    roster = jvm.io.sparkflame.driver.ExecutorTracker()
     roster.removed("1", reason)
     assert roster.hasCrash() == is_crash

@@ -70,8 +70,8 @@ def test_both_languages_fold_odd_frames_and_fractions_alike(jvm, tmp_path):
 
 def test_a_window_with_too_many_executors_keeps_its_total_and_its_straggler(jvm):
     own = jvm.io.sparkflame
-    archive = own.store.Archive(own.core.Settings({}, ""), MEGABYTE)
-    collector = own.driver.Collector(archive, own.driver.Roster(), 10_000)
+    archive = own.store.Archive(own.config.Settings({}, ""), MEGABYTE)
+    collector = own.driver.Collector(archive, own.driver.ExecutorTracker(), 10_000)
     for executor in range(40):
         message = own.wire.Message()
         message.table.addAll(jvm.probes.Tables.random(executor, START, 200, 5000, 3))

@@ -65,8 +65,8 @@ class Worker(Reporter):
         self.number += 1
         self.now += idle + seconds
         self.signal_samples.append((self.now - seconds, self.number, (), 0))
-        self.signal_cost += seconds / self.tick * 2e-4
-        self.watcher.cost += seconds / self.watcher.pause * 5e-3 + idle * 1e-3
+        self.signal_cost += seconds / self.budget.tick * 2e-4
+        self.watcher.cost += seconds / self.budget.pause * 5e-3 + idle * 1e-3
         self.watcher.idle_cost += idle * 1e-3
         self.report(last=False)
 
@@ -77,8 +77,8 @@ def test_a_worker_keeps_to_the_budget_of_its_time_in_tasks(idle):
     for _ in range(40):
         worker.run_task(idle, seconds=2)
     worker.probe.close()
-    assert 2e-4 / worker.tick == pytest.approx(0.004, rel=0.05)
-    assert 5e-3 / worker.watcher.pause == pytest.approx(0.0016, rel=0.05)
+    assert 2e-4 / worker.budget.tick == pytest.approx(0.004, rel=0.05)
+    assert 5e-3 / worker.budget.pause == pytest.approx(0.0016, rel=0.05)
 
 
 def test_a_loop_as_long_as_the_tick_is_sampled_all_round():

@@ -11,7 +11,7 @@ HIDDEN = "*********(redacted)"
 
 @pytest.fixture(scope="module")
 def redactor(jvm):
-    made = jvm.io.sparkflame.spark.Host.redactor(jvm.org.apache.spark.SparkConf(False))
+    made = jvm.io.sparkflame.spark.SparkProcess.redactor(jvm.org.apache.spark.SparkConf(False))
     # Hypothesis cannot print a py4j object in its report.
     return SimpleNamespace(
         apply=lambda *given: made.apply(*given), applyToPlan=lambda *given: made.applyToPlan(*given)

@@ -6,7 +6,7 @@ from support import ROOT
 
 @pytest.fixture
 def settings(jvm):
-    return lambda **given: jvm.io.sparkflame.core.Settings(given, "spark.sparkflame.")
+    return lambda **given: jvm.io.sparkflame.config.Settings(given, "spark.sparkflame.")
 
 
 def test_values_are_read_as_users_write_them(settings):

@@ -1,14 +1,15 @@
 """Every figure says how sure it is, and a folded file of ours keeps its unit and counts."""
 
 import json
-import random
 import shutil
-from collections import Counter
 
+import numpy as np
 import pytest
 from support.profiles import cli, sample, write_segment
 
 import sparkflame
+from sparkflame.analysis.top import top_functions
+from sparkflame.model import ProfileBuilder
 
 TASK = "java.lang.Thread.run;org.apache.spark.executor.Executor$TaskRunner.run"
 
@@ -38,17 +39,18 @@ def test_a_table_marks_few_samples_and_explains_unsampled(tmp_path):
     assert [note.split()[0] for note in notes] == ["[unsampled]", "~"]
 
 
-def test_two_errors_cover_about_95_percent_with_uneven_weights(tmp_path):
-    dice, covered = random.Random(3), 0
-    for run in range(200):
-        rows = []
-        for stage, (count, each) in enumerate([(400, 20), (50, 160)]):
-            drawn = Counter(dice.choices("ab", [0.3, 0.7], k=count))
-            rows += [sample(name, n * each, count=n, stage=stage) for name, n in drawn.items()]
-        found = sparkflame.load(write_segment(tmp_path / str(run), rows)).top()
-        a = found[found.function == "a"].iloc[0]
-        covered += abs(a["self"] - 4800) <= 2 * a.self_error
-    assert 184 <= covered <= 196
+def test_two_errors_cover_about_95_percent_with_uneven_weights():
+    dice, covered = np.random.default_rng(3), 0
+    for _ in range(2000):
+        first, second = dice.binomial([400, 50], 0.3)
+        counts = np.array([first, 400 - first, second, 50 - second])
+        builder = ProfileBuilder()
+        stacks, labels = builder.stack_ids([("a",), ("b",)] * 2), builder.label_ids([{}] * 4)
+        wall = counts * [20_000, 20_000, 160_000, 160_000]
+        builder.add_rows({"stack": stacks, "labels": labels, "count": counts, "wall": wall})
+        (a,) = (row for row in top_functions(builder.build()) if row.function == "a")
+        covered += abs(a.self - 4800) <= 2 * a.self_error
+    assert covered / 2000 == pytest.approx(0.95, abs=0.015)
 
 
 @pytest.fixture
@@ -106,3 +108,21 @@ def test_the_page_shows_counts(tmp_path, viewer):
     assert "45 samples" in viewer.page.locator("#pick-stage option").all_inner_texts()[2]
     viewer.page.get_by_role("button", name="Functions").click()
     assert viewer.page.locator("tbody td").first.inner_text() == "~6.27 s"
+
+
+@pytest.mark.parametrize(
+    ("after", "changed"),
+    [
+        ({"main;a": 13_000, "main;a;b": 13_000}, set()),
+        ({"main;a": 20_000, "main;a;b": 10_000}, {"a"}),
+        ({"main;a": 17_000, "main;a;b": 3_000}, {"b"}),
+    ],
+)
+def test_diff_allows_for_the_drift_between_runs(tmp_path, after, changed):
+    runs = []
+    for name, times in (("one", {"main;a": 10_000, "main;a;b": 10_000}), ("two", after)):
+        rows = [sample(stack, millis, count=millis // 20) for stack, millis in times.items()]
+        write_segment(tmp_path / name, rows, coverage={"samplers": {"1": "async"}})
+        runs.append(sparkflame.load(tmp_path / name))
+    changes = runs[0].diff(runs[1])
+    assert set(changes[changes.significant].function) == changed

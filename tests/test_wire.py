@@ -8,7 +8,7 @@ def line(jvm):
     line = jvm.probes.Line()
     yield line
     line.mayAnswer.release(1000)
-    line.shipper.close(5000)
+    line.sender.close(5000)
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def test_data_coalesces_behind_the_one_message_in_flight(jvm, line, table):
         line.send(table())
     assert len(line.sizes) == 1
     line.mayAnswer.release(100)
-    line.shipper.close(30_000)
+    line.sender.close(30_000)
     assert len(line.sizes) == 2
     assert jvm.probes.Tables.wall(line.received) == 51 * 200_000
 
@@ -58,6 +58,6 @@ def test_stacks_are_sent_again_to_a_driver_that_forgot_them(jvm, line, table):
     await_message(jvm, line)
     line.forgetStacks()
     line.send(table())
-    line.shipper.close(30_000)
+    line.sender.close(30_000)
     assert len(line.sizes) == 3
     assert jvm.probes.Tables.wall(line.received) == 400_000

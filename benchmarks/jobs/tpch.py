@@ -31,7 +31,8 @@ QUERIES = {
         AND o_comment NOT LIKE '%special%requests%' GROUP BY 1) GROUP BY 1 ORDER BY 2 DESC""",
     18: """SELECT c_name, o_orderkey, o_orderdate, o_totalprice, sum(l_quantity)
         FROM customer JOIN orders ON c_custkey = o_custkey JOIN lineitem ON o_orderkey = l_orderkey
-        WHERE o_orderkey IN (SELECT l_orderkey FROM lineitem GROUP BY 1 HAVING sum(l_quantity) > 300)
+        WHERE o_orderkey IN (SELECT l_orderkey FROM lineitem
+        GROUP BY 1 HAVING sum(l_quantity) > 300)
         GROUP BY 1, 2, 3, 4 ORDER BY 4 DESC, 3 LIMIT 100""",
 }
 

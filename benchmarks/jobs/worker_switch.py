@@ -37,7 +37,7 @@ def _turn(on: bool, folder: str) -> None:
     is_off = sampler.watcher.is_paused
     if on and is_off:
         del sampler.signal.arm
-        sampler._schedule.take(sampler.probe.cpu(), sampler.tick)
+        sampler._schedule.take(sampler.probe.cpu(), sampler.budget.tick)
         sampler.watcher.is_paused = False
         sampler.signal.arm()
     elif not on and not is_off:

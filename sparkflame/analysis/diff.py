@@ -18,6 +18,10 @@ from sparkflame.model import METRICS, Profile, ProfileBuilder
 # Below this share of the larger profile, a change is not worth a user's time, however sure.
 _SMALLEST_SHARE = 0.01
 
+# Between two runs of one job, the JIT and the machine's load alone change a function's time by
+# up to this share of the longer time.
+_RUN_TO_RUN = 1 / 3
+
 _LINE_NUMBER = re.compile(
     r"(?<=\.py):\d+(?=\)$)|(?<=>):\d+(?=\)$)|(?<=[\w>]):\d+$|(?<=^\[line) \d+"
 )
@@ -39,7 +43,7 @@ class FunctionChange(NamedTuple):
     status: str
     """new, vanished, grew, shrank or same."""
     significant: bool
-    """Whether self or total changed by more than sampling noise."""
+    """Whether self or total changed by more than noise."""
 
 
 @cache
@@ -86,11 +90,24 @@ def function_changes(before: Profile, after: Profile) -> list[FunctionChange]:
     # Among many functions, some will be far out by chance alone.
     deviations = 1 + math.sqrt(2 * math.log(max(2, len(total_variance))))
 
-    def is_real(change: float, variance: float) -> bool:
-        return is_counted and abs(change) > max(floor, deviations * math.sqrt(variance))
+    are_timed_runs = before.unit == "ms" and bool(
+        before.coverage.samplers | after.coverage.samplers
+    )
+
+    def is_real(old_value: float, new_value: float, variance: float) -> bool:
+        drift = _RUN_TO_RUN * max(old_value, new_value) if are_timed_runs else 0
+        return abs(new_value - old_value) > max(floor, drift, deviations * math.sqrt(variance))
+
+    def is_significant(name: str) -> bool:
+        variance = total_variance[name]
+        # The JIT moves self time between a method and its callees, and leaves the total alone.
+        has_moved = abs(new_total[name] - old_total[name]) > deviations * math.sqrt(variance)
+        own = is_real(old_self[name], new_self[name], self_variance[name])
+        total = is_real(old_total[name], new_total[name], variance)
+        return is_counted and (total or (own and (has_moved or not are_timed_runs)))
 
     rows = []
-    for name, variance in total_variance.items():
+    for name in total_variance:
         own, total = new_self[name] - old_self[name], new_total[name] - old_total[name]
         rows.append(
             FunctionChange(
@@ -104,7 +121,7 @@ def function_changes(before: Profile, after: Profile) -> list[FunctionChange]:
                 total / scale,
                 total / whole if whole else 0,
                 _status(old_total[name], new_total[name], total or own),
-                is_real(own, self_variance[name]) or is_real(total, variance),
+                is_significant(name),
             )
         )
     return sorted(

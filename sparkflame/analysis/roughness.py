@@ -7,8 +7,17 @@ import numpy as np
 from sparkflame.model import Profile
 from sparkflame.model.selection import by_label
 
+FEWEST_SAMPLES = 50
+_REMEDY = "profile a longer run, or raise the budget"
 _FEWEST_EVEN_SAMPLES = 20
 _WORTH_SAYING_US = 2e6
+
+
+def too_few_samples(profile: Profile, samples: float) -> str | None:
+    """Why no finding can rest on its stacks, given how many samples show work."""
+    if samples < FEWEST_SAMPLES:
+        return f"it has {samples:.0f}, and {FEWEST_SAMPLES} are needed; {_REMEDY}"
+    return roughness(profile)
 
 
 def roughness(profile: Profile) -> str | None:
@@ -29,5 +38,5 @@ def roughness(profile: Profile) -> str | None:
     even = wall.sum() ** 2 / spread
     return (
         f"a few samples carry this time, so its shares are as rough as those of {even:.0f};"
-        " profile a longer run, or raise the budget"
+        f" {_REMEDY}"
     )

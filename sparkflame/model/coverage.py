@@ -6,19 +6,14 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from sparkflame.errors import warn
+from sparkflame.shared_rules import SHARED
 
 STATUSES = ("seen", "reported", "lost", "complete")
 """How far an executor got; a later status replaces an earlier one."""
 
-_EXECUTORS_NAMED = 10
+_EXECUTORS_NAMED = int(SHARED["executors_named"])
 _MOST_WARNINGS = 20
-_WORTH_SAYING_US = 50_000
-_LOSSES = {
-    "dropped_us": "is missing from the profile",
-    "truncated_us": "ends in [truncated]",
-    "coarsened_us": "lost its task label to keep the profile small",
-    "python_missing_us": "of waiting for Python has no Python frames",
-}
+_GAPS = {name[4:]: sentence for name, sentence in SHARED.items() if name.startswith("gap_")}
 
 
 @dataclass
@@ -73,15 +68,15 @@ class Coverage:
 
     def gaps(self) -> list[str]:
         """One sentence for each thing that the profile lacks."""
-        gaps = []
-        for status, what in (("seen", "nothing came"), ("lost", "the last data never came")):
-            if names := self.executors_with(status):
-                more = len(names) - _EXECUTORS_NAMED
-                rest = f" and {more} more" if more > 0 else ""
-                gaps.append(f"{what} from executors {', '.join(names[:_EXECUTORS_NAMED])}{rest}")
-        for counter, what in _LOSSES.items():
-            if self.counters[counter] >= _WORTH_SAYING_US:
-                gaps.append(f"{self.counters[counter] / 1e6:.1f} s {what}")
-        if self.counters["stacks_cut"]:
-            gaps.append(f"{self.counters['stacks_cut']} stacks were too deep and were cut")
-        return gaps + self.notes
+        amounts = ((sentence, self._amount_of(name)) for name, sentence in _GAPS.items())
+        return [sentence.format(amount) for sentence, amount in amounts if amount] + self.notes
+
+    def _amount_of(self, gap: str) -> str:
+        if gap in STATUSES:
+            names = self.executors_with(gap)
+            more = len(names) - _EXECUTORS_NAMED
+            return ", ".join(names[:_EXECUTORS_NAMED]) + (f" and {more} more" if more > 0 else "")
+        amount = self.counters[gap]
+        if gap.endswith("_us"):
+            return f"{amount / 1e6:.1f} s" if amount >= int(SHARED["smallest_gap_us"]) else ""
+        return str(amount or "")

@@ -10,8 +10,9 @@ import numpy as np
 
 from sparkflame.errors import SparkflameError
 from sparkflame.model.terms import LABELS, Column, Labels, Stack
+from sparkflame.shared_rules import SHARED
 
-_WINDOWS_IN_FLIGHT = 2
+_WINDOWS_IN_FLIGHT = int(SHARED["windows_in_flight"])
 
 
 def check_label(name: str) -> str:

@@ -107,7 +107,7 @@ def change_table(
         [
             f"{before.metric}: {totals}; {verdict}",
             table(["self", "self%", "total", "total%", "change", "function"], lines),
-            "Percentages are of the earlier total. ~ is within sampling noise, or under 1%.",
+            "Percentages are of the earlier total. ~ is within noise, or under 1%.",
         ]
     )
 

@@ -15,7 +15,7 @@ from sparkflame.model import Profile, ProfileBuilder
 from sparkflame.readers.segment import read_segment
 from sparkflame.spark.class_path import any_loader
 
-_RECORDING = "io.sparkflame.session.Recording"
+_RECORDING = "io.sparkflame.attach.Recording"
 
 
 class ClassicCluster:

@@ -2,14 +2,7 @@
 
 import { byId, element } from "./dom.js";
 import { amount, percent, printable } from "./format.js";
-
-const EXECUTORS_NAMED = 10;
-const WORTH_SAYING = 50_000;
-const LOSSES = {
-  truncated_us: "ends in [truncated]",
-  coarsened_us: "lost its task label to keep the profile small",
-  python_missing_us: "of waiting for Python has no Python frames",
-};
+import { SHARED } from "./shared.js";
 
 /** @param {import("./segment.js").Profile} profile */
 export function showCoverage({ records, labels }) {
@@ -37,21 +30,17 @@ export function showCoverage({ records, labels }) {
     .filter(Boolean)
     .join(" · ");
 
-  const gaps = [];
-  for (const [status, what] of [
-    ["seen", "nothing came"],
-    ["lost", "the last data never came"],
-  ]) {
-    const names = having(status);
-    const more =
-      names.length > EXECUTORS_NAMED ? ` and ${names.length - EXECUTORS_NAMED} more` : "";
-    if (names.length)
-      gaps.push(`${what} from executors ${names.slice(0, EXECUTORS_NAMED).join(", ")}${more}`);
-  }
-  for (const [counter, what] of Object.entries(LOSSES)) {
-    if (counters[counter] >= WORTH_SAYING)
-      gaps.push(`${amount(counters[counter], "wall")} ${what}`);
-  }
+  /** @param {string} gap a status or a counter */
+  const amountOf = (gap) => {
+    const [names, most] = [having(gap), Number(SHARED.executors_named)];
+    const more = names.length > most ? ` and ${names.length - most} more` : "";
+    if (names.length) return names.slice(0, most).join(", ") + more;
+    if (!gap.endsWith("_us")) return counters[gap];
+    return counters[gap] >= Number(SHARED.smallest_gap_us) && amount(counters[gap], "wall");
+  };
+  const gaps = Object.keys(SHARED)
+    .filter((name) => name.startsWith("gap_") && amountOf(name.slice(4)))
+    .map((name) => SHARED[name].replace("{}", () => amountOf(name.slice(4))));
   byId("gaps").replaceChildren(
     ...[...gaps, ...notes].map((gap) => element("li", {}, printable(gap))),
   );

@@ -6,7 +6,7 @@ import math
 import os
 from typing import Any
 
-from .sampler import SIGNALS_PER_INTERVAL
+SIGNALS_PER_INTERVAL = 2
 
 
 def _share(name: str) -> float:
@@ -19,9 +19,9 @@ def _share(name: str) -> float:
 _SIGNALS_PART = _share("python_signals")
 _WATCHERS_PART = _share("python_watcher")
 
-# What a signal and a look are taken to cost until they have been measured.
+# What a signal and a snapshot are taken to cost until they have been measured.
 _SIGNAL_SECONDS = 55e-6
-_LOOK_SECONDS = 100e-6
+_SNAPSHOT_SECONDS = 100e-6
 
 
 class Budget:
@@ -30,21 +30,23 @@ class Budget:
         self._share = share
         self.tick = max(interval / SIGNALS_PER_INTERVAL, _SIGNAL_SECONDS / share / _SIGNALS_PART)
         """CPU seconds between signals."""
-        self.pause = max(interval, _LOOK_SECONDS / share / _WATCHERS_PART)
-        """Seconds between the watcher's looks."""
-        self._busy = self._signals = self._looks = 0.0
+        self.pause = max(interval, _SNAPSHOT_SECONDS / share / _WATCHERS_PART)
+        """Seconds between the watcher's snapshots."""
+        self._busy = self._signals = self._snapshots = 0.0
 
-    def spend(self, busy: float, on_signals: float, on_looks: float) -> bool:
+    def spend(self, busy: float, on_signals: float, on_snapshots: float) -> bool:
         """Takes time in tasks and its costs, and tells whether the periods changed."""
         self._busy += busy
         self._signals += on_signals
-        self._looks += on_looks
+        self._snapshots += on_snapshots
         if self._busy < 1:
             return False
-        self.pause = max(self._interval, self.pause * self._stretch(self._looks, _WATCHERS_PART))
+        self.pause = max(
+            self._interval, self.pause * self._stretch(self._snapshots, _WATCHERS_PART)
+        )
         tick = self.tick * self._stretch(self._signals, _SIGNALS_PART)
         self.tick = max(self._interval / SIGNALS_PER_INTERVAL, tick)
-        self._busy = self._signals = self._looks = 0.0
+        self._busy = self._signals = self._snapshots = 0.0
         return True
 
     def _stretch(self, cost: float, part: float) -> float:

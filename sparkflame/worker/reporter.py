@@ -16,6 +16,8 @@ from .watcher import SILENCE_SECONDS, Handover, Snapshot
 # Work between tasks that lies further apart than this is reported apart.
 _GAP_SECONDS = 0.25
 
+_WORTH_SAYING_SECONDS = 0.2
+
 _OTHER_THREADS = "[native or short-lived threads]"
 _UNWATCHED = "[blocked, not sampled]"
 
@@ -42,10 +44,8 @@ class Reporter(Sampler):
         root: FrameType | None = None,
         with_helpers: bool = False,
     ) -> None:
-        super().__init__(interval, root, with_helpers)
+        super().__init__(Budget(interval, budget), root, with_helpers)
         self._shortest = interval
-        self._budget = Budget(interval, budget)
-        self._follow_budget()
         self._send = send
         self._clocks = self._read_clocks()
         self._reported_task: int | None = None
@@ -109,16 +109,13 @@ class Reporter(Sampler):
         on_signals = now.signal_cost - before.signal_cost
         on_snapshots = now.watcher_cpu - before.watcher_cpu
         cost = on_signals + on_snapshots
-        self._send(report._replace(cost=cost, approximate=self.approximate, last=last))
-        self.approximate = False
+        approximate = self.unsignalled_seconds > _WORTH_SAYING_SECONDS
+        self._send(report._replace(cost=cost, approximate=approximate, last=last))
+        self.unsignalled_seconds = 0
         if last:
             # This call ran outside the signal's handler, which measures the others.
             self.signal_cost += self.probe.cpu() - now.cpu
-        if self._budget.spend(busy, on_signals, on_snapshots - (now.idle_cost - before.idle_cost)):
-            self._follow_budget()
-
-    def _follow_budget(self) -> None:
-        self.tick, self.watcher.pause = self._budget.tick, self._budget.pause
+        self.budget.spend(busy, on_signals, on_snapshots - (now.idle_cost - before.idle_cost))
 
     def _read_clocks(self) -> _Clocks:
         return _Clocks(
@@ -171,7 +168,7 @@ class Reporter(Sampler):
             blocked = [each for each in own if each.blocked] + helpers
             sampled = sum([each.wall for each in blocked])
             measured = max(0, now.time - before.time - cpu - queued) + self._unseen_blocked
-            self._unseen_blocked = 0 if sampled else min(measured, 3 * self.watcher.pause)
+            self._unseen_blocked = 0 if sampled else min(measured, 3 * self.budget.pause)
             for each in blocked if sampled else ():
                 each.wall *= measured / sampled
 

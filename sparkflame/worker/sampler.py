@@ -13,6 +13,7 @@ import time
 from types import FrameType, TracebackType
 from typing import Any, Callable
 
+from .budget import Budget
 from .cpu_signal import CpuSignal
 from .frames import MAX_DEPTH, Trace, is_own, trace_of
 from .helpers import helper_samples
@@ -28,7 +29,6 @@ from .watcher import AUDIT_HOOK, Snapshot, Watcher, why_unsafe
 _TIMER_LAG = 0.002
 _OVERDUE_SECONDS = 0.012
 
-SIGNALS_PER_INTERVAL = 2
 
 # What the kernel and the interpreter spend on a signal, which its handler cannot time.
 _DELIVERY_SECONDS = 25e-6
@@ -37,18 +37,17 @@ _DELIVERY_SECONDS = 25e-6
 class Sampler:
     """Subclasses say which task is running, and report when they are asked to."""
 
-    def __init__(self, interval: float, root: FrameType | None, with_helpers: bool) -> None:
-        self.tick = interval / SIGNALS_PER_INTERVAL
-        """CPU seconds between signals."""
+    def __init__(self, budget: Budget, root: FrameType | None, with_helpers: bool) -> None:
+        self.budget = budget
         self.probe = probe_this_thread()
         self.signal_samples: list[tuple[float, int | None, Trace, float]] = []
         """The time, task, trace and CPU seconds of each sample of running code."""
         self.signal_cost = 0.0
-        self.approximate = False
+        self.unsignalled_seconds = 0.0
+        """Running time that only the watcher saw, at places where the GIL was released."""
         self.why_unwatched = ""
         self.signal = CpuSignal(self._on_signal)
-        self.watcher = Watcher(self.probe, self.signal, self.signal_samples)
-        self.watcher.pause = interval
+        self.watcher = Watcher(self.probe, self.signal, self.signal_samples, budget)
 
         self._root = root
         self._with_helpers = with_helpers
@@ -105,7 +104,7 @@ class Sampler:
             # Python checks for signals only at calls and loops, so after a long native operator
             # it may have left the line that the watcher saw.
             trace = self._catch_up() if cpu - schedule.due > _OVERDUE_SECONDS else ()
-            seconds = schedule.take(max(cpu - _TIMER_LAG, min(cpu, schedule.due)), self.tick)
+            seconds = schedule.take(max(cpu - _TIMER_LAG, min(cpu, schedule.due)), self.budget.tick)
             self.signal.fire_in(schedule.due - cpu)
             if not self.watcher.is_paused:
                 trace = trace or trace_of(frame, self._root)
@@ -133,13 +132,15 @@ class Sampler:
         in_native: Trace = ()
         handed_over = Snapshot(*self.watcher.handover[3]).threads.get(self._ident)
         if handed_over and handed_over[0] - self._schedule.due > _OVERDUE_SECONDS:
-            self._schedule.take(handed_over[0], self.tick)
+            self._schedule.take(handed_over[0], self.budget.tick)
         for when, task, _, waited, had_signal, blocked, threads in self.watcher.snapshots[:]:
             cpu, trace = threads.get(self._ident, (0, ()))
             is_behind = cpu - self._schedule.due > (_OVERDUE_SECONDS if had_signal else 0)
             if is_behind and not blocked:
-                self.signal_samples.append((when, task, trace, self._schedule.take(cpu, self.tick)))
-                self.approximate |= not had_signal or (waited and self._was_behind)
+                seconds = self._schedule.take(cpu, self.budget.tick)
+                self.signal_samples.append((when, task, trace, seconds))
+                if not had_signal or (waited and self._was_behind):
+                    self.unsignalled_seconds += seconds
                 in_native = () if waited else trace
             self._was_behind = is_behind and waited
         return in_native

@@ -19,6 +19,7 @@ from types import FrameType
 from typing import Any, Callable, NamedTuple
 
 from . import libc
+from .budget import Budget
 from .cpu_signal import CpuSignal
 from .frames import Trace, traces_step
 from .probes import Probe
@@ -80,9 +81,9 @@ def why_unsafe() -> str:
 class Watcher:
     """Its steps read and write its attributes, which the sampled thread shares."""
 
-    def __init__(self, probe: Probe, cpu_signal: CpuSignal, signal_samples: list[Any]) -> None:
-        self.pause = 1.0
-        """Seconds between snapshots."""
+    def __init__(
+        self, probe: Probe, cpu_signal: CpuSignal, signal_samples: list[Any], budget: Budget
+    ) -> None:
         self.cost = 0.0
         self.idle_cost = 0.0
         """The part of the cost that fell between tasks."""
@@ -95,6 +96,7 @@ class Watcher:
         self.header: tuple[Any, ...] | None = None
         """What the JVM needs to read raw samples. With None, it gets none."""
 
+        self._budget = budget
         self._probe = probe
         self._signal = cpu_signal
         self._signal_samples = signal_samples
@@ -211,7 +213,7 @@ class Watcher:
         )
 
     def _rest_step(self) -> Step:
-        cpu, pause, sleep = call(time.thread_time), get(self, "pause"), get(self, "_sleep")
+        cpu, pause, sleep = call(time.thread_time), get(self._budget, "pause"), get(self, "_sleep")
         idle_cost = call(add, get(self, "idle_cost"), call(sub, cpu, get(self, "cost")))
         is_quiet = call(gt, call(sub, get(self, "_now"), get(self, "_last_news")), _QUIET_SECONDS)
         usual = call(

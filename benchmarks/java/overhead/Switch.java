@@ -2,7 +2,6 @@ package overhead;
 
 import io.sparkflame.SparkFlamePlugin;
 import io.sparkflame.engines.async.AsyncEngine;
-import io.sparkflame.spark.Reflect;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -40,8 +39,7 @@ public final class Switch implements SparkPlugin {
   public static void turn(SparkContext context, boolean on)
       throws ReflectiveOperationException, TimeoutException {
     if (driverSampler == null) {
-      driverSampler =
-          new Hold(Reflect.field(Reflect.field(driver, "application"), "driverThreads"));
+      driverSampler = new Hold(field(field(driver, "application"), "driverThreads"));
     }
     context.listenerBus().waitUntilEmpty();
     context.setLocalProperty(OFF, on ? null : "true");
@@ -68,12 +66,12 @@ public final class Switch implements SparkPlugin {
   @SuppressWarnings("unchecked")
   private static void turnSampling(Hold sampler, boolean on) throws ReflectiveOperationException {
     sampler.set(true);
-    List<Object> users = (List<Object>) staticField("USERS");
+    List<Object> users = (List<Object>) field(AsyncEngine.class, "USERS");
     engine = users.isEmpty() ? engine : users.get(0);
     if (engine != null) {
       Method collect = AsyncEngine.class.getDeclaredMethod("collect", AsyncEngine.class);
       collect.setAccessible(true);
-      synchronized (staticField("LOCK")) {
+      synchronized (field(AsyncEngine.class, "LOCK")) {
         users.clear();
         if (on) {
           users.add(engine);
@@ -84,10 +82,11 @@ public final class Switch implements SparkPlugin {
     sampler.set(!on);
   }
 
-  private static Object staticField(String name) throws ReflectiveOperationException {
-    Field field = AsyncEngine.class.getDeclaredField(name);
+  private static Object field(Object owner, String name) throws ReflectiveOperationException {
+    Field field =
+        (owner instanceof Class ? (Class<?>) owner : owner.getClass()).getDeclaredField(name);
     field.setAccessible(true);
-    return field.get(null);
+    return field.get(owner);
   }
 
   /** Called on the executor. */
@@ -151,7 +150,7 @@ public final class Switch implements SparkPlugin {
       real.init(context, settings);
       INIT_NANOS.add(System.nanoTime() - before);
       try {
-        executorSampler = new Hold(Reflect.field(real, "sampler"));
+        executorSampler = new Hold(field(real, "sampler"));
       } catch (ReflectiveOperationException renamed) {
         throw new IllegalStateException(renamed);
       }

@@ -1,15 +1,15 @@
 package scale;
 
 import com.sun.management.OperatingSystemMXBean;
-import io.sparkflame.core.Json;
-import io.sparkflame.core.Log;
-import io.sparkflame.core.Settings;
+import io.sparkflame.config.Settings;
 import io.sparkflame.driver.Collector;
-import io.sparkflame.driver.Roster;
+import io.sparkflame.driver.ExecutorTracker;
 import io.sparkflame.store.Archive;
 import io.sparkflame.store.LocalFolder;
-import io.sparkflame.store.Source;
 import io.sparkflame.store.Store;
+import io.sparkflame.store.WriterInfo;
+import io.sparkflame.util.Json;
+import io.sparkflame.util.Log;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -58,11 +58,11 @@ public final class Driver {
 
     Settings settings = new Settings(Collections.emptyMap(), "");
     Archive archive = new Archive(settings, Archive.defaultBytes());
-    Collector collector = new Collector(archive, new Roster(), Executors.WINDOW);
+    Collector collector = new Collector(archive, new ExecutorTracker(), Executors.WINDOW);
     Store store =
         new Store(
             archive,
-            new Source("simulated", "scale", "driver", settings),
+            new WriterInfo("simulated", "scale", "driver", settings),
             () -> new LocalFolder(Paths.get(arguments[0])),
             url -> {},
             Log.silent());

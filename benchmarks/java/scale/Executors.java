@@ -9,7 +9,7 @@ import io.sparkflame.model.Window;
 import io.sparkflame.wire.Encoder;
 import io.sparkflame.wire.Message;
 import io.sparkflame.wire.Outbox;
-import io.sparkflame.wire.Shipper;
+import io.sparkflame.wire.Sender;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -121,7 +121,7 @@ public final class Executors {
       return;
     }
     unanswered = null;
-    pause = Shipper.pauseAfter(reply, pause, WINDOW);
+    pause = Sender.pauseAfter(reply, pause, WINDOW);
     due = now + pause;
     outbox.setHurried(pause >= WINDOW);
   }

@@ -7,8 +7,8 @@ from typing import Any
 
 from sparkflame.analysis.categories import CategoryTime, OwnRules
 from sparkflame.analysis.explain import driver, event_loops, hot_spots, overheads, stragglers
-from sparkflame.analysis.explain.case import FEWEST_SAMPLES, WORTH_FIXING, Case, Finding, seconds
-from sparkflame.analysis.roughness import roughness
+from sparkflame.analysis.explain.case import WORTH_FIXING, Case, Finding, seconds
+from sparkflame.analysis.roughness import too_few_samples
 from sparkflame.model import Profile
 from sparkflame.text import printable
 
@@ -55,22 +55,19 @@ def explain(profile: Profile, own_rules: OwnRules = ()) -> Explanation:
     notes = []
     if not case.total:
         notes.append("No task time is selected, so there is no work to judge.")
-    elif case.samples < FEWEST_SAMPLES or roughness(profile):
+    elif why := too_few_samples(profile, case.samples):
         # Spark's own count of collections needs no samples, which long pauses make scarce.
         findings += overheads.find_gc(case) if case.stages else []
-        notes.append(
-            f"Too few samples to judge the work: {case.samples:.0f}, where {FEWEST_SAMPLES} of"
-            " about even weight are needed. Profile a longer run, or raise the budget."
-        )
+        notes.append(f"Too few samples to judge the work: {why}.")
     else:
         of_work = [*stragglers.find(case), *overheads.find(case)]
         of_work += hot_spots.find(case, explained=of_work)
         findings += [driver.within_run(case, each) for each in of_work] if findings else of_work
         if not findings:
-            notes.append("Nothing stands out: no known ailment takes a large share of the time.")
+            notes.append("Nothing stands out: no known problem takes a large share of the time.")
             if case.is_timed and case.total < _SHORT_PROFILE:
                 notes.append(
-                    f"The profile is short, and under {seconds(WORTH_FIXING)} is no finding."
+                    f"The profile is short, and a finding needs at least {seconds(WORTH_FIXING)}."
                 )
         notes += [*overheads.passed_over(case), *_what_was_not_judged(case)]
     findings.sort(key=lambda finding: -finding.share)

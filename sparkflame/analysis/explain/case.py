@@ -16,7 +16,6 @@ from sparkflame.model import Profile, Stack
 from sparkflame.model.terms import Column
 from sparkflame.model.workload import Entry
 
-FEWEST_SAMPLES = 50
 SECOND = 1e6
 
 WORTH_FIXING = 2 * SECOND

@@ -9,7 +9,6 @@ import numpy as np
 
 from sparkflame.analysis.categories import WARM_UP
 from sparkflame.analysis.explain.case import (
-    FEWEST_SAMPLES,
     SECOND,
     Case,
     Finding,
@@ -21,6 +20,7 @@ from sparkflame.analysis.explain.case import (
 )
 from sparkflame.analysis.explain.driver import run_length, with_driver
 from sparkflame.analysis.explain.hot_spots import dominant_call
+from sparkflame.analysis.roughness import FEWEST_SAMPLES
 from sparkflame.model import Profile, selection
 
 _LOOP = (
@@ -66,7 +66,7 @@ def _judge(case: Case, whole: Profile, loop: Profile, thread: object) -> Iterato
         if saturated < _LONG_ENOUGH or busy.columns["count"].sum() < 10:
             return
         share, of = min(1, saturated / run_length(case)), "the run"
-        state = f"{name} had no time to spare for {seconds(saturated)}"
+        state = f"{name} was busy all the time for {seconds(saturated)}"
     elif busy.columns["count"].sum() < FEWEST_SAMPLES:
         return
     elif idle or any(labels.get("state") == "waiting" for labels in whole.label_sets):

@@ -91,7 +91,7 @@ def find(case: Case, explained: list[Finding]) -> list[Finding]:
         part,
         f"{ratio:.0%} of {caller} is {callee}.",
         "Call it less often: keep its result, or move the call out of the loop. Otherwise,"
-        " `sparkflame top --callees` shows what makes it dear.",
+        " `sparkflame top --callees` shows what makes it expensive.",
         function=callee,
         line=hottest_line(part, callee),
         caller=caller,

@@ -127,7 +127,7 @@ def find_gc(case: Case) -> Iterator[Finding]:
 
 
 def _recurs(case: Case, part: Profile) -> bool:
-    """Every job starts each worker once; that is an ailment only where it takes very long."""
+    """Every job starts each worker once; that is a problem only where it takes very long."""
     if not case.stages:
         return True
     slots = max(1, *(int(stage["slots"]) for stage in case.stages))
@@ -143,12 +143,12 @@ def _recurs(case: Case, part: Profile) -> bool:
 
 
 def passed_over(case: Case) -> Iterator[str]:
-    """A large share that is no finding needs a word, or the table would seem to contradict."""
+    """A large share with no finding needs a note, or the table would seem to contradict it."""
     part = case.part(categories.START_UP)
     if case.is_large(part, _LARGE_START) and not _recurs(case, part):
         yield (
-            f"Starting Python workers takes {case.amount(part) / case.total:.0%}. That is no"
-            " finding, since no stage starts them again and again; attaching restarts them once."
+            f"Starting Python workers takes {case.amount(part) / case.total:.0%}. This is"
+            " normal, as no stage starts them again and again. Attaching restarts them once."
         )
 
 

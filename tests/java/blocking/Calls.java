@@ -1,12 +1,11 @@
 package blocking;
 
 import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollEventLoopGroup;
-import io.sparkflame.core.Json;
-import io.sparkflame.core.Settings;
+import io.sparkflame.config.Settings;
 import io.sparkflame.engines.EngineChoice;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.sampling.Engine;
+import io.sparkflame.util.Json;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -88,7 +87,7 @@ public final class Calls {
   @SuppressWarnings("deprecation")
   private static Object netty(Engine engine) throws Exception {
     Epoll.ensureAvailability();
-    EpollEventLoopGroup loop = new EpollEventLoopGroup(1);
+    io.netty.channel.EventLoopGroup loop = new io.netty.channel.epoll.EpollEventLoopGroup(1);
     try {
       engine.follow(loop.submit(Thread::currentThread).get());
       return loop.schedule(() -> "done", MILLIS, TimeUnit.MILLISECONDS).get();

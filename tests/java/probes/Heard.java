@@ -1,6 +1,6 @@
 package probes;
 
-import io.sparkflame.core.Log;
+import io.sparkflame.util.Log;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 

@@ -1,24 +1,24 @@
 package probes;
 
-import io.sparkflame.core.Log;
 import io.sparkflame.model.Table;
+import io.sparkflame.util.Log;
 import io.sparkflame.wire.Decoder;
 import io.sparkflame.wire.Message;
-import io.sparkflame.wire.Shipper;
+import io.sparkflame.wire.Sender;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** A real shipper and a real decoder, joined by a line that a test can hold up or break. */
+/** A real sender and a real decoder, joined by a line that a test can hold up or break. */
 public final class Line {
   public final Table received = new Table();
   private volatile Decoder decoder = new Decoder();
   public final List<Integer> sizes = new CopyOnWriteArrayList<>();
   public final Semaphore asked = new Semaphore(0);
   public final Semaphore mayAnswer = new Semaphore(0);
-  public final Shipper shipper = new Shipper("1", 1000, this::ask, Log.silent());
+  public final Sender sender = new Sender("1", 1000, this::ask, Log.silent());
 
   private final AtomicInteger answersToLose = new AtomicInteger();
 
@@ -33,7 +33,7 @@ public final class Line {
   public void send(Table table) {
     Message message = new Message();
     message.table.addAll(table);
-    shipper.send(message);
+    sender.send(message);
   }
 
   private Message.Reply ask(byte[] bytes) throws IOException, InterruptedException {

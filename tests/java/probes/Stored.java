@@ -1,12 +1,12 @@
 package probes;
 
-import io.sparkflame.core.Log;
-import io.sparkflame.core.Settings;
+import io.sparkflame.config.Settings;
 import io.sparkflame.model.Table;
 import io.sparkflame.store.Archive;
 import io.sparkflame.store.LocalFolder;
-import io.sparkflame.store.Source;
 import io.sparkflame.store.Store;
+import io.sparkflame.store.WriterInfo;
+import io.sparkflame.util.Log;
 import java.io.IOException;
 import java.nio.file.Paths;
 import java.util.Map;
@@ -20,11 +20,11 @@ public final class Stored {
   public Stored(String folder, Map<String, String> given, long maxBytes) {
     Settings settings = new Settings(given, "");
     archive = new Archive(settings, maxBytes);
-    Source source = new Source("app", "probe", "driver", settings);
+    WriterInfo writer = new WriterInfo("app", "probe", "driver", settings);
     store =
         new Store(
             archive,
-            source,
+            writer,
             () -> new LocalFolder(Paths.get(folder)),
             location -> {},
             Log.silent());

@@ -1,14 +1,14 @@
 package io.sparkflame.workload;
 
 import io.sparkflame.accounting.SimulatedTasks;
-import io.sparkflame.core.Json;
-import io.sparkflame.core.Settings;
+import io.sparkflame.config.Settings;
 import io.sparkflame.driver.Collector;
-import io.sparkflame.driver.Roster;
+import io.sparkflame.driver.ExecutorTracker;
 import io.sparkflame.model.Metric;
 import io.sparkflame.model.Window;
 import io.sparkflame.redaction.Redactor;
 import io.sparkflame.store.Archive;
+import io.sparkflame.util.Json;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -47,7 +47,7 @@ public final class LongRun {
     int tasks = Integer.parseInt(arguments[2]);
     Archive archive = new Archive(new Settings(Collections.emptyMap(), ""), Archive.defaultBytes());
     Workload workload = new Workload();
-    Roster roster = new Roster();
+    ExecutorTracker roster = new ExecutorTracker();
     long[] now = {1_800_000_000_000L};
     Collector collector =
         new Collector(archive, roster, WINDOW, table -> workload.annotate(table, now[0]));

@@ -1,11 +1,11 @@
 package io.sparkflame.agent;
 
-import io.sparkflame.core.Json;
-import io.sparkflame.core.Log;
-import io.sparkflame.core.Settings;
-import io.sparkflame.core.Threads;
+import io.sparkflame.config.Settings;
 import io.sparkflame.engines.async.AsyncEngine;
 import io.sparkflame.store.LocalFolder;
+import io.sparkflame.util.Json;
+import io.sparkflame.util.Log;
+import io.sparkflame.util.Threads;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,17 +1,17 @@
 package io.sparkflame.agent;
 
-import io.sparkflame.core.Log;
-import io.sparkflame.core.Settings;
-import io.sparkflame.core.Threads;
+import io.sparkflame.config.Settings;
 import io.sparkflame.model.Coarsener;
 import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.model.Table;
 import io.sparkflame.model.Window;
 import io.sparkflame.sampling.CpuClocks;
 import io.sparkflame.store.Archive;
-import io.sparkflame.store.Source;
 import io.sparkflame.store.Store;
+import io.sparkflame.store.WriterInfo;
 import io.sparkflame.threads.ThreadSampler;
+import io.sparkflame.util.Log;
+import io.sparkflame.util.Threads;
 import java.io.IOException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -64,9 +64,9 @@ final class JvmProfile {
   }
 
   private String sample(BooleanSupplier isWanted) throws IOException, InterruptedException {
-    Identity identity = new Identity();
+    JvmIdentity identity = new JvmIdentity();
     Archive archive = new Archive(settings, Archive.defaultBytes());
-    Source source = new Source(identity.application, identity.name, "jvm", settings);
+    WriterInfo writer = new WriterInfo(identity.application, identity.name, "jvm", settings);
     ThreadSampler threads =
         new ThreadSampler(settings, identity.labels, isAttached, name -> false, log);
     Store.Opener opener = Outputs.opener(settings.output, identity.folder);
@@ -78,8 +78,8 @@ final class JvmProfile {
               Math.min(LOOK_MILLIS, due - System.currentTimeMillis()), TimeUnit.MILLISECONDS)
           && isWanted.getAsBoolean()) {
         if (System.currentTimeMillis() >= due) {
-          seal(threads.take(false), identity.isContainer, archive, source);
-          store = store == null ? new Store(archive, source, opener, url -> {}, log) : store;
+          seal(threads.take(false), identity.isContainer, archive, writer);
+          store = store == null ? new Store(archive, writer, opener, url -> {}, log) : store;
           store.update();
           taken = System.currentTimeMillis();
           due = nextWrite(identity);
@@ -92,12 +92,12 @@ final class JvmProfile {
     } finally {
       Table last = threads.take(true);
       last.coverage.finished = true;
-      seal(last, true, archive, source);
+      seal(last, true, archive, writer);
     }
-    return (store == null ? new Store(archive, source, opener, url -> {}, log) : store).finish();
+    return (store == null ? new Store(archive, writer, opener, url -> {}, log) : store).finish();
   }
 
-  private long nextWrite(Identity identity) {
+  private long nextWrite(JvmIdentity identity) {
     long now = System.currentTimeMillis();
     long windowEnd = Window.around(now, settings.windowMillis).end;
     return identity.isContainer
@@ -106,7 +106,7 @@ final class JvmProfile {
   }
 
   /** A segment expires whole, so as a rule it leaves the window that has just begun to the next. */
-  private void seal(Table news, boolean all, Archive archive, Source source) {
+  private void seal(Table news, boolean all, Archive archive, WriterInfo writer) {
     long now = System.currentTimeMillis();
     Table sealed = new Table();
     Table later = new Table();
@@ -117,7 +117,7 @@ final class JvmProfile {
     long cpu = CpuClocks.ownNanos();
     sealed.coverage.add(Counter.COST_US, (cpu - ownCpu) / 1000);
     ownCpu = cpu;
-    source.noteSamplers(sealed.coverage);
+    writer.noteSamplers(sealed.coverage);
     Window current = Window.around(now, settings.windowMillis);
     archive.add(sealed, all ? current.end : current.start);
   }

@@ -1,23 +1,26 @@
 package io.sparkflame.driver;
 
-import io.sparkflame.core.Log;
-import io.sparkflame.core.Settings;
-import io.sparkflame.core.Threads;
+import io.sparkflame.blocks.BlockRecorder;
+import io.sparkflame.blocks.RunningSamplers;
+import io.sparkflame.blocks.Samplers;
+import io.sparkflame.config.Settings;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Window;
-import io.sparkflame.session.Feed;
-import io.sparkflame.session.Feeds;
-import io.sparkflame.session.Tap;
-import io.sparkflame.spark.Host;
+import io.sparkflame.python.ScriptSamples;
+import io.sparkflame.spark.DriverLabels;
+import io.sparkflame.spark.SparkProcess;
 import io.sparkflame.spark.TaskEnds;
+import io.sparkflame.spark.TaskThreads;
 import io.sparkflame.store.Archive;
 import io.sparkflame.store.HadoopFolder;
-import io.sparkflame.store.Source;
 import io.sparkflame.store.Store;
 import io.sparkflame.store.Summary;
+import io.sparkflame.store.WriterInfo;
 import io.sparkflame.threads.ThreadSampler;
 import io.sparkflame.ui.Routes;
 import io.sparkflame.ui.Tab;
+import io.sparkflame.util.Log;
+import io.sparkflame.util.Threads;
 import io.sparkflame.workload.WorkloadEvents;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,7 +34,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.spark.SparkContext;
 
 /** The profile of one application, from its context's start to its stop. */
-final class Application implements Feed {
+final class Application implements Samplers {
   private static final long LAST_DATA_MILLIS = 3000;
 
   /** How long after a window's end the executors' data for it is expected. */
@@ -47,14 +50,14 @@ final class Application implements Feed {
   private final Settings settings;
   private final SparkContext context;
   private final Log log;
-  private final Roster roster = new Roster();
+  private final ExecutorTracker executors = new ExecutorTracker();
   private final Archive archive;
   private final ThreadSampler driverThreads;
   private final ScriptSamples script;
   private final BlockingQueue<String> marks = new LinkedBlockingQueue<>(1000);
   private final Thread sealer;
 
-  private volatile Source source;
+  private volatile WriterInfo writer;
   private volatile Store store;
   private volatile boolean finishing;
 
@@ -67,30 +70,34 @@ final class Application implements Feed {
     collector =
         new Collector(
             archive,
-            roster,
+            executors,
             settings.windowMillis,
             table -> {
               workload.annotate(table);
-              if (source != null) {
-                source.noteSamplers(table.coverage);
+              if (writer != null) {
+                writer.noteSamplers(table.coverage);
               }
             });
     context.listenerBus().addToQueue(workload, "sparkflame");
-    context.listenerBus().addToQueue(new SchedulerEvents(roster, marks::offer, log), "sparkflame");
-    script = new ScriptSamples(settings, DriverThreads.labels(context));
-    driverThreads = DriverThreads.sample(context, settings, false, log);
+    context
+        .listenerBus()
+        .addToQueue(new SchedulerEvents(executors, marks::offer, log), "sparkflame");
+    script = new ScriptSamples(settings, DriverLabels.of(context));
+    driverThreads =
+        new ThreadSampler(settings, DriverLabels.of(context), false, TaskThreads::matches, log);
     sealer = Threads.start("collector", log, this::sealWindows);
   }
 
   /** Starts storing; the folder's name is not known any earlier. */
   void open(String applicationId) throws IOException {
-    source = new Source(attemptId(applicationId), Host.appName(context), "driver", settings);
+    writer =
+        new WriterInfo(attemptId(applicationId), SparkProcess.appName(context), "driver", settings);
     Store.Opener opener =
         HadoopFolder.opener(settings.output, applicationId, context.hadoopConfiguration());
-    store = new Store(archive, source, opener, url -> context.conf().set(FOLDER_KEY, url), log);
-    Feeds.register(context, this);
+    store = new Store(archive, writer, opener, url -> context.conf().set(FOLDER_KEY, url), log);
+    RunningSamplers.register(context, this);
     log.guard(
-        "add the tab to the Spark UI", () -> Tab.attach(context, new Routes(archive, source)));
+        "add the tab to the Spark UI", () -> Tab.attach(context, new Routes(archive, writer)));
   }
 
   /** Each attempt numbers its stages from zero, so a later one is stored as another application. */
@@ -101,14 +108,14 @@ final class Application implements Feed {
   }
 
   boolean hasExecutorCrashed() {
-    return roster.hasCrash();
+    return executors.hasCrash();
   }
 
   void finish() throws IOException, InterruptedException {
-    Feeds.unregister(context);
+    RunningSamplers.unregister(context);
     TaskEnds.awaitDelivery(context);
     collector.add(driverThreads.take(true));
-    roster.await(0, true, LAST_DATA_MILLIS);
+    executors.await(0, true, LAST_DATA_MILLIS);
     finishing = true;
     marks.offer(NO_MARK);
     Threads.join(sealer, LAST_DATA_MILLIS);
@@ -134,19 +141,19 @@ final class Application implements Feed {
   }
 
   @Override
-  public void add(Tap tap) {
+  public void add(BlockRecorder block) {
     collector.add(driverThreads.take(false));
-    collector.taps.add(tap);
+    collector.blocks.add(block);
   }
 
   @Override
-  public Coverage complete(Tap tap) throws InterruptedException {
+  public Coverage complete(BlockRecorder block) throws InterruptedException {
     try {
       collector.add(driverThreads.take(false));
-      tap.closeToDriver();
-      return roster.await(tap.firstStage, false, 2 * LAST_DATA_MILLIS);
+      block.closeToDriver();
+      return executors.await(block.firstStage, false, 2 * LAST_DATA_MILLIS);
     } finally {
-      collector.taps.remove(tap);
+      collector.blocks.remove(block);
     }
   }
 
@@ -160,7 +167,7 @@ final class Application implements Feed {
         return;
       }
       if (mark != null) {
-        roster.await(0, false, LAST_DATA_MILLIS);
+        executors.await(0, false, LAST_DATA_MILLIS);
       }
       log.guard(
           "close a window",

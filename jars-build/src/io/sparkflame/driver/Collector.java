@@ -1,10 +1,10 @@
 package io.sparkflame.driver;
 
 import io.sparkflame.accounting.SlowestTasks;
+import io.sparkflame.blocks.BlockRecorder;
 import io.sparkflame.model.Coarsener;
 import io.sparkflame.model.Coverage.Status;
 import io.sparkflame.model.Table;
-import io.sparkflame.session.Tap;
 import io.sparkflame.store.Archive;
 import io.sparkflame.wire.Decoder;
 import io.sparkflame.wire.Message;
@@ -19,10 +19,10 @@ public final class Collector {
   /** The share of the time that receiving may take before executors are asked to slow down. */
   private static final double BUSY_SHARE = 0.1;
 
-  final List<Tap> taps = new CopyOnWriteArrayList<>();
+  final List<BlockRecorder> blocks = new CopyOnWriteArrayList<>();
 
   private final Archive archive;
-  private final Roster roster;
+  private final ExecutorTracker executors;
   private final long windowNanos;
   private final Consumer<Table> annotator;
   private final Decoder decoder = new Decoder();
@@ -31,15 +31,16 @@ public final class Collector {
   private final SlowestTasks slowestTasks = new SlowestTasks();
   private long busyNanos;
 
-  public Collector(Archive archive, Roster roster, long windowMillis) {
-    this(archive, roster, windowMillis, table -> {});
+  public Collector(Archive archive, ExecutorTracker executors, long windowMillis) {
+    this(archive, executors, windowMillis, table -> {});
   }
 
   /** The annotator sees each table just before it is sealed. */
-  public Collector(Archive archive, Roster roster, long windowMillis, Consumer<Table> annotator) {
+  public Collector(
+      Archive archive, ExecutorTracker executors, long windowMillis, Consumer<Table> annotator) {
     this.annotator = annotator;
     this.archive = archive;
-    this.roster = roster;
+    this.executors = executors;
     this.windowNanos = windowMillis * 1_000_000;
   }
 
@@ -50,7 +51,7 @@ public final class Collector {
             bytes,
             (executor, message) -> {
               add(message.table);
-              roster.reported(executor, message);
+              executors.reported(executor, message);
             });
     busyNanos += System.nanoTime() - before;
     boolean behind = busyNanos > Math.max(windowNanos * BUSY_SHARE, 500_000_000);
@@ -58,7 +59,7 @@ public final class Collector {
   }
 
   public synchronized void add(Table table) {
-    taps.forEach(tap -> tap.offer(table));
+    blocks.forEach(block -> block.offer(table));
     slowestTasks.add(table, pending, pending.size() > archive.maxRows());
     if (pending.size() > 2 * archive.maxRows()) {
       Coarsener.shrink(pending, archive.maxRows(), archive.maxStacks());
@@ -70,7 +71,7 @@ public final class Collector {
     Table sealed;
     synchronized (this) {
       Table news = new Table();
-      news.coverage.addAll(roster.takeNews(last));
+      news.coverage.addAll(executors.takeNews(last));
       add(news);
       sealed = pending;
       pending = new Table();

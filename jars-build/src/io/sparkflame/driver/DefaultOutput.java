@@ -1,8 +1,8 @@
 package io.sparkflame.driver;
 
-import io.sparkflame.core.Log;
-import io.sparkflame.core.Settings;
+import io.sparkflame.config.Settings;
 import io.sparkflame.store.LocalDisk;
+import io.sparkflame.util.Log;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Map;

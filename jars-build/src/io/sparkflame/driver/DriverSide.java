@@ -1,9 +1,9 @@
 package io.sparkflame.driver;
 
-import io.sparkflame.core.Log;
-import io.sparkflame.core.Settings;
-import io.sparkflame.spark.Host;
+import io.sparkflame.config.Settings;
 import io.sparkflame.spark.OwnJar;
+import io.sparkflame.spark.SparkProcess;
+import io.sparkflame.util.Log;
 import io.sparkflame.wire.Message;
 import java.util.Collections;
 import java.util.HashMap;
@@ -14,7 +14,7 @@ import org.apache.spark.api.plugin.PluginContext;
 
 /** The plugin on the driver. Every entry is guarded: Spark would fail the job on an error. */
 public final class DriverSide implements DriverPlugin {
-  private final Log log = Host.log();
+  private final Log log = SparkProcess.log();
 
   private volatile Application application;
 
@@ -25,7 +25,7 @@ public final class DriverSide implements DriverPlugin {
         "start",
         () -> {
           Settings settings =
-              Host.settings(
+              SparkProcess.settings(
                   plugin.conf(),
                   DefaultOutput.choose(plugin.conf(), context.hadoopConfiguration(), log));
           settings.problems.forEach(problem -> log.warnOnce(problem, problem));

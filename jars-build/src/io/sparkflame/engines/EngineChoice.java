@@ -1,14 +1,14 @@
 package io.sparkflame.engines;
 
-import io.sparkflame.core.Log;
-import io.sparkflame.core.Settings;
-import io.sparkflame.core.Threads;
+import io.sparkflame.config.Settings;
 import io.sparkflame.engines.async.AsyncEngine;
 import io.sparkflame.engines.perf.PerfEngine;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Metric;
 import io.sparkflame.sampling.Engine;
 import io.sparkflame.sampling.EngineEvent;
+import io.sparkflame.util.Log;
+import io.sparkflame.util.Threads;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;

@@ -1,13 +1,13 @@
 package io.sparkflame.executor;
 
-import io.sparkflame.core.Log;
-import io.sparkflame.core.Settings;
-import io.sparkflame.core.Threads;
-import io.sparkflame.spark.Host;
+import io.sparkflame.config.Settings;
+import io.sparkflame.spark.SparkProcess;
 import io.sparkflame.tasks.TaskSampler;
 import io.sparkflame.tasks.TaskTracker;
+import io.sparkflame.util.Log;
+import io.sparkflame.util.Threads;
 import io.sparkflame.wire.Message;
-import io.sparkflame.wire.Shipper;
+import io.sparkflame.wire.Sender;
 import java.util.Map;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskFailedReason;
@@ -18,9 +18,9 @@ import org.apache.spark.api.plugin.PluginContext;
 public final class ExecutorSide implements ExecutorPlugin {
   private static final long LAST_MESSAGE_MILLIS = 2000;
 
-  private final Log log = Host.log();
+  private final Log log = SparkProcess.log();
 
-  private Shipper shipper;
+  private Sender sender;
   private volatile TaskSampler sampler;
 
   @Override
@@ -35,12 +35,12 @@ public final class ExecutorSide implements ExecutorPlugin {
     }
     Settings settings = new Settings(fromDriver, Settings.SPARK_PREFIX);
     // Replies are bytes: an executor's RPC class loader cannot see this jar.
-    Shipper.Link link = bytes -> Message.Reply.values()[((byte[]) context.ask(bytes))[0]];
-    shipper = new Shipper(context.executorID(), settings.windowMillis, link, log);
+    Sender.Link link = bytes -> Message.Reply.values()[((byte[]) context.ask(bytes))[0]];
+    sender = new Sender(context.executorID(), settings.windowMillis, link, log);
     TaskTracker tracker = new TaskTracker(SparkEnv.get(), true, log);
     sampler =
         new TaskSampler(
-            settings, tracker, () -> (Boolean) context.ask(Message.HAS_CRASH), shipper::send, log);
+            settings, tracker, () -> (Boolean) context.ask(Message.HAS_CRASH), sender::send, log);
     if (!context.executorID().equals("driver")) {
       // A SIGTERM during Spark's own stop would otherwise end the JVM before the last message.
       Runtime.getRuntime().addShutdownHook(new Thread(this::shutdown, Threads.PREFIX + "exit"));
@@ -77,8 +77,8 @@ public final class ExecutorSide implements ExecutorPlugin {
     if (sampler != null) {
       log.guard("stop sampling", sampler::stop);
     }
-    if (shipper != null) {
-      log.guard("send the last data", () -> shipper.close(LAST_MESSAGE_MILLIS));
+    if (sender != null) {
+      log.guard("send the last data", () -> sender.close(LAST_MESSAGE_MILLIS));
     }
   }
 }

@@ -19,7 +19,7 @@ public final class Coarsener {
 
   private static final int SLOWEST_TASKS = 3;
   private static final int TYPICAL_TASKS = 2;
-  private static final int FACT_BYTES_PER_ROW = 40;
+  private static final int RECORD_BYTES_PER_ROW = 40;
   private static final Stack TRUNCATED = new Stack(Stack.TRUNCATED);
 
   private final Table table;
@@ -31,7 +31,7 @@ public final class Coarsener {
   }
 
   public static void shrink(Table table, int maxRows, int maxStacks) {
-    table.facts.shrink((long) maxRows * FACT_BYTES_PER_ROW, table.coverage);
+    table.workload.shrink((long) maxRows * RECORD_BYTES_PER_ROW, table.coverage);
     Coarsener coarsener = new Coarsener(table, maxRows);
     if (table.size() > maxStacks) {
       coarsener.keepHeaviestStacks(maxStacks);

@@ -1,6 +1,6 @@
 package io.sparkflame.model;
 
-import io.sparkflame.core.Json;
+import io.sparkflame.util.Json;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;

@@ -8,7 +8,7 @@ import java.util.function.Function;
 /** Rows being added up, with their coverage. Not thread-safe. */
 public final class Table {
   public final Coverage coverage = new Coverage();
-  public final Facts facts = new Facts();
+  public final WorkloadRecords workload = new WorkloadRecords();
 
   private Map<Row, Row> rows = new HashMap<>();
 
@@ -26,7 +26,7 @@ public final class Table {
   public void addAll(Table other) {
     other.rows().forEach(this::add);
     coverage.addAll(other.coverage);
-    facts.addAll(other.facts);
+    workload.addAll(other.workload);
   }
 
   /** Moves each row to another stack. Should the function fail, the table stays as it was. */
@@ -45,7 +45,7 @@ public final class Table {
   }
 
   public boolean isEmpty() {
-    return rows.isEmpty() && coverage.isEmpty() && facts.isEmpty();
+    return rows.isEmpty() && coverage.isEmpty() && workload.isEmpty();
   }
 
   /** Hands the rows over, and keeps the coverage. */

@@ -21,6 +21,7 @@ import java.util.stream.Collectors;
 final class RawSamples {
   private static final String JOINING = "joining";
   private static final Stack OTHER_THREADS = new Stack("[native or short-lived threads]");
+  private static final double WORTH_SAYING_SECONDS = 0.2;
   private static final double SMALLEST_OTHER_CPU = 0.02;
 
   /** A signal that is later than this is held up by a long call. */
@@ -132,7 +133,7 @@ final class RawSamples {
       }
       previous = each;
     }
-    report.approximate = waitsForGil > snapshots.size() / 2;
+    report.approximate = waitsForGil > snapshots.size() / 2 && mainCpu > WORTH_SAYING_SECONDS;
     return blocked;
   }
 

@@ -1,6 +1,6 @@
 package io.sparkflame.redaction;
 
-import io.sparkflame.core.UrlPasswords;
+import io.sparkflame.util.UrlPasswords;
 import java.util.BitSet;
 
 /** A text, and which of its characters are to be hidden. */

@@ -1,6 +1,6 @@
 package io.sparkflame.redaction;
 
-import io.sparkflame.core.Resources;
+import io.sparkflame.util.Resources;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.sparkflame.redaction;
 
-import io.sparkflame.core.UrlPasswords;
+import io.sparkflame.util.UrlPasswords;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;

@@ -1,6 +1,6 @@
 package io.sparkflame.sampling;
 
-import io.sparkflame.core.Resources;
+import io.sparkflame.util.Resources;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

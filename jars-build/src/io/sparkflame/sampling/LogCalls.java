@@ -2,7 +2,9 @@ package io.sparkflame.sampling;
 
 import io.sparkflame.model.Stack;
 
-/** Marks the line that logs, since a method's name does not say which of its messages is dear. */
+/**
+ * Marks the line that logs, since a method's name does not say which of its messages is expensive.
+ */
 public final class LogCalls {
   private static final String[] LOGGERS = {
     "org.apache.logging.",

@@ -5,15 +5,15 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Chooses the time between ticks so that their cost stays within a share of the time observed. On
- * busy cores a few slow ticks are most of that cost. One of them must not silence the sampler, so
- * its excess is a debt, which later ticks pay off at half their rate.
+ * busy cores a few slow ticks are most of that cost. One of them must not stop the sampling, so its
+ * extra cost is spread over later ticks.
  */
 public final class Pace {
   private static final double SMOOTHING = 0.2;
   private static final double OUTLIER_FACTOR = 6;
 
   /**
-   * Ticks are dearest while the JVM warms up, and a short job would get next to no samples. So a
+   * Ticks cost most while the JVM warms up, and a short job would get next to no samples. So a
    * credit pays for what the first ticks cost beyond the usual.
    */
   private static final int STARTING_TICKS = 60;

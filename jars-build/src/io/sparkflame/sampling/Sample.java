@@ -2,7 +2,9 @@ package io.sparkflame.sampling;
 
 import io.sparkflame.model.Stack;
 
-/** One sighting of a thread. Its weights, in nanoseconds, are estimates until they are scaled. */
+/**
+ * A thread's stack at one moment. Its weights, in nanoseconds, are estimates until they are scaled.
+ */
 public final class Sample {
   public static final String RUNNING = "running";
   public static final String WAITING = "waiting";
@@ -36,7 +38,7 @@ public final class Sample {
     return RUNNING.equals(state);
   }
 
-  /** The same sighting with another stack, and no weight yet. */
+  /** The same sample with another stack, and no weight yet. */
   public Sample withStack(Stack other) {
     Sample copy = new Sample(thread, state, other);
     copy.line = line;

@@ -7,15 +7,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Reaches the parts of Spark that are private, or whose types differ between versions. */
-public final class Reflect {
+final class Reflect {
   private Reflect() {}
 
-  public static Object field(Object owner, String name) throws ReflectiveOperationException {
+  static Object field(Object owner, String name) throws ReflectiveOperationException {
     return find(owner, name).get(owner);
   }
 
-  public static void set(Object owner, String name, Object value)
-      throws ReflectiveOperationException {
+  static void set(Object owner, String name, Object value) throws ReflectiveOperationException {
     find(owner, name).set(owner, value);
   }
 
@@ -33,7 +32,7 @@ public final class Reflect {
   }
 
   /** The values of the object's own fields; for a lambda, what it captured. */
-  public static List<Object> fields(Object owner) throws ReflectiveOperationException {
+  static List<Object> fields(Object owner) throws ReflectiveOperationException {
     List<Object> values = new ArrayList<>();
     for (Field field : owner.getClass().getDeclaredFields()) {
       if (!Modifier.isStatic(field.getModifiers())) {
@@ -44,14 +43,14 @@ public final class Reflect {
     return values;
   }
 
-  public static Object call(Object owner, String name) throws ReflectiveOperationException {
+  static Object call(Object owner, String name) throws ReflectiveOperationException {
     Method method = owner.getClass().getMethod(name);
     method.setAccessible(true);
     return method.invoke(owner);
   }
 
   /** The elements of a Scala collection, under Scala 2.12 or 2.13. */
-  public static <T> List<T> elements(Object collection, Class<T> type)
+  static <T> List<T> elements(Object collection, Class<T> type)
       throws ReflectiveOperationException {
     scala.collection.Iterator<?> iterator =
         (scala.collection.Iterator<?>) call(collection, "iterator");

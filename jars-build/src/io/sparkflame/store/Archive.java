@@ -1,6 +1,6 @@
 package io.sparkflame.store;
 
-import io.sparkflame.core.Settings;
+import io.sparkflame.config.Settings;
 import io.sparkflame.model.Coarsener;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Labels;
@@ -14,8 +14,8 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * A writer's segments, oldest first, in bounded memory. The store mirrors it, so data that cannot
- * be written yet needs no buffer of its own.
+ * A writer's segments, oldest first, in bounded memory. The store copies it, so data that cannot be
+ * written yet needs no buffer of its own.
  */
 public final class Archive {
   /** Segments that have left the history merge in groups of this many. */
@@ -159,7 +159,7 @@ public final class Archive {
     Set<Labels> labels = Collections.newSetFromMap(new IdentityHashMap<>());
     long bytes = 0;
     for (Segment segment : some) {
-      bytes += 1000 + 100L * segment.coverage.executors.size() + segment.facts.bytes();
+      bytes += 1000 + 100L * segment.coverage.executors.size() + segment.workload.bytes();
       for (Row row : segment.rows) {
         bytes += ROW_BYTES;
         bytes += stacks.add(row.stack) ? 40 + 4 * row.stack.depth() : 0;

@@ -1,9 +1,9 @@
 package io.sparkflame.store;
 
 import io.sparkflame.model.Coverage;
-import io.sparkflame.model.Facts;
 import io.sparkflame.model.Row;
 import io.sparkflame.model.Table;
+import io.sparkflame.model.WorkloadRecords;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -16,7 +16,7 @@ public final class Segment {
   public final long last;
   public final List<Row> rows;
   public final Coverage coverage;
-  public final Facts facts;
+  public final WorkloadRecords workload;
 
   /** When its newest window ends, in milliseconds since the epoch. */
   public final long end;
@@ -27,7 +27,7 @@ public final class Segment {
     this.last = last;
     rows = new ArrayList<>(table.rows());
     coverage = table.coverage;
-    facts = table.facts;
+    workload = table.workload;
     end = rows.stream().mapToLong(row -> row.window.end).max().orElse(time);
   }
 
@@ -36,7 +36,7 @@ public final class Segment {
     for (Segment segment : segments) {
       segment.rows.forEach(table::add);
       table.coverage.addAll(segment.coverage);
-      table.facts.addAll(segment.facts);
+      table.workload.addAll(segment.workload);
     }
     return table;
   }

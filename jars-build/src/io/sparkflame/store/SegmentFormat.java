@@ -1,12 +1,12 @@
 package io.sparkflame.store;
 
-import io.sparkflame.core.Json;
 import io.sparkflame.model.Index;
 import io.sparkflame.model.Label;
 import io.sparkflame.model.Labels;
 import io.sparkflame.model.Metric;
 import io.sparkflame.model.Stack;
 import io.sparkflame.model.Window;
+import io.sparkflame.util.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -27,10 +27,10 @@ public final class SegmentFormat {
 
   private SegmentFormat() {}
 
-  public static byte[] encode(Segment segment, Source source) throws IOException {
+  public static byte[] encode(Segment segment, WriterInfo writer) throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (OutputStream out = new FastGzip(bytes)) {
-      for (Object record : records(segment, source)) {
+      for (Object record : records(segment, writer)) {
         out.write(Json.write(record).getBytes(StandardCharsets.UTF_8));
         out.write('\n');
       }
@@ -38,7 +38,7 @@ public final class SegmentFormat {
     return bytes.toByteArray();
   }
 
-  public static List<Object> records(Segment segment, Source source) {
+  public static List<Object> records(Segment segment, WriterInfo writer) {
     Index<Stack> stacks = new Index<>();
     Set<Stack> distinct = new HashSet<>();
     segment.rows.forEach(row -> distinct.add(row.stack));
@@ -46,7 +46,7 @@ public final class SegmentFormat {
     Index<Window> windows = new Index<>();
     Index<Labels> labels = new Index<>();
     Map<String, Object> values = new LinkedHashMap<>();
-    for (Metric metric : source.metrics()) {
+    for (Metric metric : writer.metrics()) {
       values.put(metric.key, column(segment.rows, row -> row.get(metric)));
     }
     Map<String, Object> samples = Json.object("kind", "samples");
@@ -58,7 +58,7 @@ public final class SegmentFormat {
     samples.put("values", values);
 
     List<Object> records = new ArrayList<>();
-    records.add(header(segment, source));
+    records.add(header(segment, writer));
     records.add(stackRecord(stacks.values));
     records.add(labelRecord(labels.values));
     Map<String, Object> windowRecord = Json.object("kind", "windows");
@@ -66,21 +66,21 @@ public final class SegmentFormat {
     windowRecord.put("end", column(windows.values, window -> window.end * 1000));
     records.add(windowRecord);
     records.add(samples);
-    records.addAll(segment.facts.records());
+    records.addAll(segment.workload.records());
     Map<String, Object> coverage = Json.object("kind", "coverage");
     coverage.putAll(segment.coverage.toJson());
     records.add(coverage);
     return records;
   }
 
-  private static Map<String, Object> header(Segment segment, Source source) {
+  private static Map<String, Object> header(Segment segment, WriterInfo writer) {
     Map<String, Object> header = Json.object("kind", "sparkflame", "format", VERSION);
-    header.put("application", source.application);
-    header.put("name", source.name);
-    header.put("writer", source.writer);
+    header.put("application", writer.application);
+    header.put("name", writer.name);
+    header.put("writer", writer.id);
     header.put("sequence", new long[] {segment.first, segment.last});
     header.put("final", segment.coverage.finished);
-    header.put("window", source.settings.windowMillis * 1000);
+    header.put("window", writer.settings.windowMillis * 1000);
     return header;
   }
 

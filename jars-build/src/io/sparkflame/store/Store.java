@@ -1,8 +1,8 @@
 package io.sparkflame.store;
 
-import io.sparkflame.core.Log;
-import io.sparkflame.core.Threads;
 import io.sparkflame.model.Coverage;
+import io.sparkflame.util.Log;
+import io.sparkflame.util.Threads;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Semaphore;
@@ -22,23 +22,24 @@ public final class Store {
   private static final int WINDOWS_PER_REFRESH = 30;
 
   private final Archive archive;
-  private final Source source;
+  private final WriterInfo writer;
   private final Opener opener;
   private final Consumer<String> onOpen;
   private final Log log;
   private final Semaphore changes = new Semaphore(1);
   private final Thread thread;
 
-  private Mirror mirror;
+  private FolderWriter folderWriter;
   private long lastRefresh = System.nanoTime();
   private volatile boolean refreshIsAsked;
   private volatile boolean finishing;
   private volatile String finishedAt;
 
-  public Store(Archive archive, Source source, Opener opener, Consumer<String> onOpen, Log log) {
+  public Store(
+      Archive archive, WriterInfo writer, Opener opener, Consumer<String> onOpen, Log log) {
     this.onOpen = onOpen;
     this.archive = archive;
-    this.source = source;
+    this.writer = writer;
     this.opener = opener;
     this.log = log;
     thread = Threads.start("store", log, this::run);
@@ -64,8 +65,8 @@ public final class Store {
       LocalDisk.keepWithYarnLogs(finishedAt);
       return finishedAt;
     }
-    Folder local = new LocalFolder(LocalDisk.fallbackFolder().resolve(source.application));
-    write(new Mirror(local, source), true);
+    Folder local = new LocalFolder(LocalDisk.fallbackFolder().resolve(writer.application));
+    write(new FolderWriter(local, writer), true);
     LocalDisk.keepWithYarnLogs(local.location());
     log.info(
         "the output "
@@ -82,21 +83,21 @@ public final class Store {
       changes.drainPermits();
       last = finishing;
       try {
-        if (mirror == null) {
-          Mirror opened = new Mirror(opener.open(), source);
+        if (folderWriter == null) {
+          FolderWriter opened = new FolderWriter(opener.open(), writer);
           // Writing at once shows an unwritable output while the user can still act on it.
           opened.writeManifest(new Coverage());
-          mirror = opened;
-          onOpen.accept(mirror.folder.location());
-          log.info("profiling to " + mirror.folder.location());
+          folderWriter = opened;
+          onOpen.accept(folderWriter.folder.location());
+          log.info("profiling to " + folderWriter.folder.location());
         }
         if (failed) {
           // The job may have set credentials since.
-          mirror.folder = opener.open();
+          folderWriter.folder = opener.open();
         }
-        write(mirror, last);
+        write(folderWriter, last);
         failed = false;
-        finishedAt = last ? mirror.folder.location() : null;
+        finishedAt = last ? folderWriter.folder.location() : null;
       } catch (IOException | RuntimeException | LinkageError failure) {
         if (last && !failed) {
           last = false;
@@ -106,9 +107,9 @@ public final class Store {
         log.warnOnce(
             "output",
             "cannot write to "
-                + source.settings.key("output")
+                + writer.settings.key("output")
                 + "="
-                + source.settings.output
+                + writer.settings.output
                 + " ("
                 + Log.describe(failure)
                 + "); the job runs on, and the profile is held until it can be written");
@@ -116,10 +117,10 @@ public final class Store {
     } while (!last);
   }
 
-  private void write(Mirror target, boolean finished) throws IOException {
+  private void write(FolderWriter target, boolean finished) throws IOException {
     List<Segment> segments = archive.segments();
     target.writeSegments(segments);
-    long refreshMillis = WINDOWS_PER_REFRESH * source.settings.windowMillis;
+    long refreshMillis = WINDOWS_PER_REFRESH * writer.settings.windowMillis;
     if (finished
         || refreshIsAsked
         || TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lastRefresh) > refreshMillis) {

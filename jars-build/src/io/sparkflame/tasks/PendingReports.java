@@ -5,7 +5,7 @@ import io.sparkflame.accounting.TaskWorkers;
 import io.sparkflame.accounting.WorkerReport;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Coverage.Counter;
-import io.sparkflame.python.Hook;
+import io.sparkflame.python.WorkerHook;
 import io.sparkflame.store.Summary;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -24,7 +24,7 @@ final class PendingReports {
 
   private static final long SILENCE_WITH_NO_WORKER = TimeUnit.SECONDS.toNanos(10);
 
-  private final Hook hook;
+  private final WorkerHook hook;
   private final Map<Long, TaskWorkers> byTask = new HashMap<>();
 
   private final List<String> jvmOnly = new ArrayList<>();
@@ -32,7 +32,7 @@ final class PendingReports {
   private Coverage news = new Coverage();
   private boolean anyWorkerReported;
 
-  PendingReports(Hook hook) {
+  PendingReports(WorkerHook hook) {
     this.hook = hook;
   }
 

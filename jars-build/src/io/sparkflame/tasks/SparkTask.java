@@ -3,9 +3,9 @@ package io.sparkflame.tasks;
 import io.sparkflame.accounting.Clock;
 import io.sparkflame.accounting.TrackedTask;
 import io.sparkflame.accounting.WorkerLink;
-import io.sparkflame.core.Log;
 import io.sparkflame.model.Labels;
 import io.sparkflame.spark.WorkerSockets;
+import io.sparkflame.util.Log;
 import org.apache.spark.TaskContext;
 import org.apache.spark.executor.TaskMetrics;
 

@@ -3,7 +3,7 @@ package io.sparkflame.tasks;
 import io.sparkflame.model.Label;
 import io.sparkflame.model.Labels;
 import io.sparkflame.redaction.Redactor;
-import io.sparkflame.spark.Host;
+import io.sparkflame.spark.SparkProcess;
 import java.util.Properties;
 import org.apache.spark.SparkEnv;
 
@@ -23,7 +23,7 @@ final class TaskLabels {
             .with(Label.ROLE, "executor")
             .with(Label.EXECUTOR, env.executorId())
             .with(Label.HOST, env.blockManager().blockTransferService().hostName());
-    redactor = Host.redactor(env.conf());
+    redactor = SparkProcess.redactor(env.conf());
   }
 
   /** The job is null while it is not known. */

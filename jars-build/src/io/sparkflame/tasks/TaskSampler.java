@@ -2,18 +2,18 @@ package io.sparkflame.tasks;
 
 import io.sparkflame.accounting.Ledger;
 import io.sparkflame.accounting.Slice;
-import io.sparkflame.core.Log;
-import io.sparkflame.core.Settings;
-import io.sparkflame.core.Threads;
+import io.sparkflame.config.Settings;
 import io.sparkflame.engines.EngineChoice;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.model.Coverage.Status;
 import io.sparkflame.model.Table;
 import io.sparkflame.model.Window;
-import io.sparkflame.python.Hook;
+import io.sparkflame.python.WorkerHook;
 import io.sparkflame.sampling.CpuClocks;
 import io.sparkflame.sampling.Engine;
+import io.sparkflame.util.Log;
+import io.sparkflame.util.Threads;
 import io.sparkflame.wire.Message;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,7 +38,7 @@ public final class TaskSampler {
   private static final long LONGEST_SLICE = TimeUnit.SECONDS.toNanos(10);
 
   public final TaskTracker tracker;
-  public final Hook hook;
+  public final WorkerHook hook;
 
   private final Settings settings;
   private final Consumer<Message> sink;
@@ -74,7 +74,7 @@ public final class TaskSampler {
     this.tracker = tracker;
     this.sink = sink;
     this.log = log;
-    hook = Hook.install(tracker.env, settings);
+    hook = WorkerHook.install(tracker.env, settings);
     python = new PendingReports(hook);
     window = Window.around(System.currentTimeMillis(), settings.windowMillis);
     thread = Threads.start("sampler", log, this::run);

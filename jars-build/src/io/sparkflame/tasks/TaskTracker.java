@@ -1,8 +1,8 @@
 package io.sparkflame.tasks;
 
-import io.sparkflame.core.Log;
 import io.sparkflame.model.Labels;
-import io.sparkflame.spark.Reflect;
+import io.sparkflame.spark.SparkProcess;
+import io.sparkflame.util.Log;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Map;
@@ -143,19 +143,9 @@ public final class TaskTracker {
 
   private Map<Object, Executor.TaskRunner> runners() {
     if (executor == null && !executorIsHidden) {
-      executorIsHidden = !log.guard("see tasks before they start", this::findExecutor);
+      executorIsHidden =
+          !log.guard("see tasks before they start", () -> executor = SparkProcess.executor(env));
     }
     return executor == null ? Collections.emptyMap() : executor.runningTasks();
-  }
-
-  /** In every deployment, some RPC endpoint of this process holds the executor. */
-  private void findExecutor() throws ReflectiveOperationException {
-    Object dispatcher = Reflect.field(env.rpcEnv(), "dispatcher");
-    for (Object endpoint : ((Map<?, ?>) Reflect.field(dispatcher, "endpointRefs")).keySet()) {
-      if (endpoint instanceof org.apache.spark.executor.ExecutorBackend
-          || endpoint.getClass().getName().endsWith(".LocalEndpoint")) {
-        executor = (Executor) Reflect.field(endpoint, "executor");
-      }
-    }
   }
 }

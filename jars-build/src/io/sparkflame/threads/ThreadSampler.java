@@ -1,8 +1,6 @@
 package io.sparkflame.threads;
 
-import io.sparkflame.core.Log;
-import io.sparkflame.core.Settings;
-import io.sparkflame.core.Threads;
+import io.sparkflame.config.Settings;
 import io.sparkflame.engines.EngineChoice;
 import io.sparkflame.engines.jmx.BusyThreadSampler;
 import io.sparkflame.model.Coverage;
@@ -16,6 +14,8 @@ import io.sparkflame.sampling.CpuClocks;
 import io.sparkflame.sampling.Engine;
 import io.sparkflame.sampling.EngineEvent;
 import io.sparkflame.sampling.KernelThreads;
+import io.sparkflame.util.Log;
+import io.sparkflame.util.Threads;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

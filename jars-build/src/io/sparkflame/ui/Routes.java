@@ -1,16 +1,16 @@
 package io.sparkflame.ui;
 
-import io.sparkflame.core.Json;
-import io.sparkflame.core.Resources;
 import io.sparkflame.model.Row;
 import io.sparkflame.model.Table;
 import io.sparkflame.model.Window;
 import io.sparkflame.store.Archive;
 import io.sparkflame.store.Folded;
-import io.sparkflame.store.Overview;
 import io.sparkflame.store.Segment;
 import io.sparkflame.store.SegmentFormat;
-import io.sparkflame.store.Source;
+import io.sparkflame.store.ViewerData;
+import io.sparkflame.store.WriterInfo;
+import io.sparkflame.util.Json;
+import io.sparkflame.util.Resources;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -31,11 +31,11 @@ public final class Routes {
   }
 
   private final Archive archive;
-  private final Source source;
+  private final WriterInfo writer;
 
-  public Routes(Archive archive, Source source) {
+  public Routes(Archive archive, WriterInfo writer) {
     this.archive = archive;
-    this.source = source;
+    this.writer = writer;
   }
 
   void get(String path, String parameters, Response response) throws IOException {
@@ -48,32 +48,32 @@ public final class Routes {
           send(response, 200, "text/javascript", Resources.text("viewer/viewer.js"));
           break;
         case "/api/segment":
-          byte[] segment = segment(new Query(parameters, source.metrics()));
+          byte[] segment = segment(new RequestFilter(parameters, writer.metrics()));
           response.open(200, "application/octet-stream").write(segment);
           break;
         case "/api/windows":
-          windows(new Query(parameters, source.metrics()), response);
+          windows(new RequestFilter(parameters, writer.metrics()), response);
           break;
         case "/api/folded":
-          folded(new Query(parameters, source.metrics()), response);
+          folded(new RequestFilter(parameters, writer.metrics()), response);
           break;
         default:
           send(
               response, 404, "text/plain", "the routes are api/windows, api/folded, api/segment\n");
       }
-    } catch (Query.BadParameter bad) {
+    } catch (RequestFilter.BadParameter bad) {
       send(response, 400, "text/plain", bad.getMessage() + "\n");
     }
   }
 
   /** One at a time, since each takes memory; a slow client holds only its own bytes. */
-  private synchronized byte[] segment(Query query) throws IOException {
+  private synchronized byte[] segment(RequestFilter query) throws IOException {
     List<Segment> segments = archive.segments();
     Predicate<Row> chosen = query.rowsOf(query.windowsWithTasks(segments));
-    return Overview.encode(segments, chosen, archive.coverage(), source);
+    return ViewerData.encode(segments, chosen, archive.coverage(), writer);
   }
 
-  private void folded(Query query, Response response) throws IOException {
+  private void folded(RequestFilter query, Response response) throws IOException {
     List<Segment> segments = archive.segments();
     Predicate<Row> chosen = query.rowsOf(query.windowsWithTasks(segments));
     Writer out = text(response, 200, "text/plain");
@@ -85,11 +85,11 @@ public final class Routes {
     out.flush();
   }
 
-  private void windows(Query query, Response response) throws IOException {
+  private void windows(RequestFilter query, Response response) throws IOException {
     List<Segment> segments = archive.segments();
     Map<Window, List<Row>> rows = new TreeMap<>();
     query
-        .windows(segments, source.settings.history)
+        .windows(segments, writer.settings.history)
         .forEach(each -> rows.put(each, new ArrayList<>()));
     Predicate<Row> chosen = query.rowsOf(rows.keySet());
     for (Segment segment : segments) {
@@ -109,7 +109,7 @@ public final class Routes {
   private synchronized String describe(Window window, List<Row> rows) {
     Table table = new Table();
     rows.forEach(table::add);
-    List<Object> records = SegmentFormat.records(new Segment(1, 1, table, window.end), source);
+    List<Object> records = SegmentFormat.records(new Segment(1, 1, table, window.end), writer);
     return Json.write(
         Json.object("start", window.start * 1000, "end", window.end * 1000, "records", records));
   }

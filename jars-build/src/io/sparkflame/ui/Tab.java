@@ -1,7 +1,6 @@
 package io.sparkflame.ui;
 
-import java.lang.reflect.Method;
-import java.util.Arrays;
+import io.sparkflame.spark.UiHandlers;
 import org.apache.spark.SparkContext;
 import org.apache.spark.ui.SparkUI;
 import org.apache.spark.ui.SparkUITab;
@@ -20,15 +19,10 @@ public final class Tab extends SparkUITab {
       return;
     }
     SparkUI ui = context.ui().get();
-    Method attach =
-        Arrays.stream(SparkUI.class.getMethods())
-            .filter(each -> each.getName().equals("attachHandler") && each.getParameterCount() == 3)
-            .findFirst()
-            .orElseThrow(NoSuchMethodException::new);
-    // Spark 4 ships both APIs, so only this parameter tells which one its server speaks.
-    boolean isJakarta = attach.getParameterTypes()[1].getName().startsWith("jakarta.");
-    attach.invoke(
-        ui, "/" + PREFIX, isJakarta ? JakartaServlet.of(routes) : JavaxServlet.of(routes), "/*");
+    UiHandlers.attach(
+        ui,
+        "/" + PREFIX,
+        isJakarta -> isJakarta ? JakartaServlet.of(routes) : JavaxServlet.of(routes));
     ui.attachTab(new Tab(ui));
   }
 }

@@ -1,6 +1,6 @@
 package io.sparkflame.workload;
 
-import io.sparkflame.core.Json;
+import io.sparkflame.util.Json;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -52,11 +52,11 @@ final class Operator {
   final int codegen;
 
   /** The part of the plan that it runs in; for an exchange, the part that reads it. */
-  final Fragment fragment;
+  final PlanFragment fragment;
 
   boolean callsPythonByRow;
 
-  Operator(String nodeName, String detail, Operator parent, int codegen, Fragment fragment) {
+  Operator(String nodeName, String detail, Operator parent, int codegen, PlanFragment fragment) {
     name = nodeName.replaceFirst("\\(.*", "").trim();
     this.detail = detail;
     this.parent = parent;

@@ -17,9 +17,9 @@ final class OperatorFrames {
   private static final String ADDED = " (operator)";
 
   /** The parts of the plan that may run at this depth. */
-  private List<Fragment> fragments;
+  private List<PlanFragment> fragments;
 
-  private final List<Fragment> upstream;
+  private final List<PlanFragment> upstream;
   private final List<String> frames = new ArrayList<>();
 
   /** The name of whatever runs at this depth; null while that is unknown. */
@@ -38,33 +38,33 @@ final class OperatorFrames {
 
   private OperatorFrames(StageRun stage) {
     upstream = stage.upstream;
-    List<Fragment> own = new ArrayList<>(stage.fragments);
+    List<PlanFragment> own = new ArrayList<>(stage.fragments);
     own.removeAll(upstream);
     fragments = own.isEmpty() ? upstream : own;
   }
 
   static Stack name(
-      Stack stack, StageRun stage, Function<String, Clue> clues, Interner<String> texts) {
+      Stack stack, StageRun stage, Function<String, FrameRole> roles, Interner<String> texts) {
     OperatorFrames named = new OperatorFrames(stage);
     for (int depth = 0; depth < stack.depth(); depth++) {
-      named.frames.add(named.follow(stack.frame(depth), clues.apply(stack.frame(depth))));
+      named.frames.add(named.follow(stack.frame(depth), roles.apply(stack.frame(depth))));
     }
     return new Stack(named.frames.stream().map(texts::intern).toArray(String[]::new));
   }
 
-  private String follow(String frame, Clue clue) {
+  private String follow(String frame, FrameRole role) {
     if (isReadingRdd && frame.endsWith(".hasNext")) {
       fragments = upstream;
       mayBeUpstream = false;
       place = null;
       isReadingRdd = false;
     }
-    switch (clue.kind) {
+    switch (role.kind) {
       case FUSED:
-        enterFused(clue);
-        return renamed(frame, clue);
+        enterFused(role);
+        return renamed(frame, role);
       case HELPER:
-        return renamed(frame, clue);
+        return renamed(frame, role);
       case SET_UP:
         place = null;
         mayBeUpstream = fragments != upstream;
@@ -77,25 +77,25 @@ final class OperatorFrames {
         break;
       case PYTHON_READER:
       case PYTHON:
-        enterPython(clue.kind == Clue.Kind.PYTHON_READER);
+        enterPython(role.kind == FrameRole.Kind.PYTHON_READER);
         break;
       case OPERATOR:
-        enterOneOf(each -> each.codegen == 0 && clue.names.matcher(each.name).matches());
+        enterOneOf(each -> each.codegen == 0 && role.names.matcher(each.name).matches());
         break;
       default:
     }
     return frame;
   }
 
-  private String renamed(String frame, Clue clue) {
-    return label == null ? frame : label + " (" + clue.brief + ")";
+  private String renamed(String frame, FrameRole role) {
+    return label == null ? frame : label + " (" + role.brief + ")";
   }
 
-  private void enterFused(Clue clue) {
+  private void enterFused(FrameRole role) {
     List<List<Operator>> classes = new ArrayList<>();
-    fragments.forEach(fragment -> classes.add(fragment.generatedAs(clue.codegen)));
+    fragments.forEach(fragment -> classes.add(fragment.generatedAs(role.codegen)));
     if (mayBeUpstream) {
-      upstream.forEach(fragment -> classes.add(fragment.generatedAs(clue.codegen)));
+      upstream.forEach(fragment -> classes.add(fragment.generatedAs(role.codegen)));
     }
     classes.removeIf(List::isEmpty);
     isReadingRdd =
@@ -104,7 +104,7 @@ final class OperatorFrames {
             && fragments != upstream;
     List<Operator> held =
         classes.size() == 1
-            ? Fusion.operatorsIn(clue.innerClass, clue.method, classes.get(0))
+            ? FusedOperators.operatorsIn(role.innerClass, role.method, classes.get(0))
             : Collections.emptyList();
     label =
         held.isEmpty()
@@ -115,7 +115,7 @@ final class OperatorFrames {
   }
 
   private void enterShuffleWrite() {
-    for (Fragment fragment : fragments) {
+    for (PlanFragment fragment : fragments) {
       if (fragment.outlet != null && fragment.outlet.name.equals("Exchange")) {
         enter("Exchange write", fragment.outlet);
         return;

@@ -1,7 +1,7 @@
 package io.sparkflame.workload;
 
 import io.sparkflame.redaction.Redactor;
-import io.sparkflame.spark.Reflect;
+import io.sparkflame.spark.PlanNode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -27,7 +27,7 @@ final class Plan {
   /** Parents before their children. */
   final List<Operator> operators = new ArrayList<>();
 
-  final List<Fragment> fragments = new ArrayList<>();
+  final List<PlanFragment> fragments = new ArrayList<>();
   boolean isCut;
 
   /** Whether a generated class's number is enough to find its operators. */
@@ -35,8 +35,7 @@ final class Plan {
 
   private final Redactor redactor;
 
-  /** Takes a SparkPlanInfo, whose methods' types differ between Scala versions. */
-  Plan(Object root, Redactor redactor) throws ReflectiveOperationException {
+  Plan(PlanNode root, Redactor redactor) throws ReflectiveOperationException {
     this.redactor = redactor;
     read(root, null, 0, newFragment(null));
     List<String> safe =
@@ -48,8 +47,8 @@ final class Plan {
   }
 
   /** The fragments that a stage runs, going by its accumulators or else by its classes. */
-  List<Fragment> fragmentsOf(Set<Long> accumulators, Set<Integer> codegens) {
-    List<Fragment> found = new ArrayList<>(fragments);
+  List<PlanFragment> fragmentsOf(Set<Long> accumulators, Set<Integer> codegens) {
+    List<PlanFragment> found = new ArrayList<>(fragments);
     found.removeIf(fragment -> Collections.disjoint(accumulators, fragment.metrics));
     if (accumulators.isEmpty() && numbersAreUnique && !isCut) {
       operators.stream()
@@ -61,37 +60,35 @@ final class Plan {
     return found;
   }
 
-  private Fragment newFragment(Operator outlet) {
-    Fragment fragment = new Fragment();
+  private PlanFragment newFragment(Operator outlet) {
+    PlanFragment fragment = new PlanFragment();
     fragment.outlet = outlet;
     fragments.add(fragment);
     return fragment;
   }
 
-  private void read(Object node, Operator parent, int codegen, Fragment fragment)
+  private void read(PlanNode node, Operator parent, int codegen, PlanFragment fragment)
       throws ReflectiveOperationException {
     if (operators.size() >= MAX_OPERATORS) {
       isCut = true;
       return;
     }
-    String name = ((String) Reflect.call(node, "nodeName")).trim();
+    String name = node.name();
     Matcher generated = CODEGEN.matcher(name);
     boolean isBoundary = BOUNDARY.matcher(name).matches();
     boolean nests = NESTS.matcher(name).matches();
     numbersAreUnique &= !nests;
     if (!isBoundary) {
-      for (Object metric : Reflect.elements(Reflect.call(node, "metrics"), Object.class)) {
-        fragment.metrics.add((Long) Reflect.call(metric, "accumulatorId"));
-      }
+      fragment.metrics.addAll(node.metricIds());
     }
 
     Operator above = parent;
     int codegenBelow = 0;
-    Fragment below = fragment;
+    PlanFragment below = fragment;
     if (generated.matches()) {
       codegenBelow = Integer.parseInt(generated.group(1));
     } else if (!WRAPPER.matcher(name).matches()) {
-      String detail = (String) Reflect.call(node, "simpleString");
+      String detail = node.text();
       above =
           new Operator(
               redactor.hidePatterns(name),
@@ -113,7 +110,7 @@ final class Plan {
     }
     // What is reused is listed where it first appears.
     if (!name.startsWith("Reused")) {
-      for (Object child : Reflect.elements(Reflect.call(node, "children"), Object.class)) {
+      for (PlanNode child : node.children()) {
         read(child, above, codegenBelow, below);
       }
     }

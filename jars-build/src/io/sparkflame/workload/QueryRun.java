@@ -1,7 +1,7 @@
 package io.sparkflame.workload;
 
-import io.sparkflame.core.Json;
-import io.sparkflame.model.Facts;
+import io.sparkflame.model.WorkloadRecords;
+import io.sparkflame.util.Json;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -43,11 +43,11 @@ final class QueryRun {
     stages.forEach(StageRun::findInPlan);
   }
 
-  void describeIn(Facts facts, long now) {
-    Map<Fragment, List<Integer>> runBy = new HashMap<>();
+  void describeIn(WorkloadRecords workload, long now) {
+    Map<PlanFragment, List<Integer>> runBy = new HashMap<>();
     Map<Operator, List<Integer>> writtenBy = new HashMap<>();
     for (StageRun stage : stages) {
-      for (Fragment fragment : stage.fragments) {
+      for (PlanFragment fragment : stage.fragments) {
         runBy.computeIfAbsent(fragment, key -> new ArrayList<>()).add(stage.id);
         writtenBy.put(fragment.outlet, runBy.get(fragment));
       }
@@ -71,6 +71,10 @@ final class QueryRun {
     json.put("end", (end == 0 ? now : end) * 1000);
     json.put("plan", operators);
     json.put("cut", plan.isCut);
-    facts.put(Facts.Kind.QUERIES, id, stages.stream().mapToLong(StageRun::taskTime).sum(), json);
+    workload.put(
+        WorkloadRecords.Kind.QUERIES,
+        id,
+        stages.stream().mapToLong(StageRun::taskTime).sum(),
+        json);
   }
 }

@@ -1,7 +1,7 @@
 package io.sparkflame.workload;
 
-import io.sparkflame.core.Json;
-import io.sparkflame.model.Facts;
+import io.sparkflame.model.WorkloadRecords;
+import io.sparkflame.util.Json;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -28,13 +28,13 @@ final class StageRun {
 
   final Set<Integer> codegens = new HashSet<>();
   final Set<Long> accumulators = new HashSet<>();
-  List<Fragment> fragments = Collections.emptyList();
+  List<PlanFragment> fragments = Collections.emptyList();
 
   /** The query that its own runs within, as under foreachBatch; null if there is none. */
   QueryRun outer;
 
   /** The parts of a plan that compute an RDD which this stage's own plan reads. */
-  List<Fragment> upstream = Collections.emptyList();
+  List<PlanFragment> upstream = Collections.emptyList();
 
   /** Milliseconds since the epoch; zero while it runs. */
   long end;
@@ -65,7 +65,7 @@ final class StageRun {
   /** A stage that adaptive execution has since dropped from the plan keeps what it had. */
   void findInPlan() {
     if (query != null) {
-      List<Fragment> found = query.plan.fragmentsOf(accumulators, codegens);
+      List<PlanFragment> found = query.plan.fragmentsOf(accumulators, codegens);
       fragments = found.isEmpty() ? fragments : found;
     }
     // Spark 4 shows the plan behind an RDD below its scan; Spark 3.5 has it only in the outer
@@ -119,7 +119,7 @@ final class StageRun {
     byExecutor.keySet().removeIf(name -> slowest.stream().noneMatch(t -> t.executor.equals(name)));
   }
 
-  void describeIn(Facts facts, long now) {
+  void describeIn(WorkloadRecords workload, long now) {
     if (isLateRetry) {
       return;
     }
@@ -138,7 +138,7 @@ final class StageRun {
       TaskFigures there = byExecutor.get(slowest.get(0).executor);
       json.put("slowest_executor", there == null ? null : there.toJson());
     }
-    facts.put(Facts.Kind.STAGES, id, total.wall(), json);
+    workload.put(WorkloadRecords.Kind.STAGES, id, total.wall(), json);
   }
 
   long taskTime() {

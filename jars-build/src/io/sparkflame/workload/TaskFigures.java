@@ -1,6 +1,6 @@
 package io.sparkflame.workload;
 
-import io.sparkflame.core.Json;
+import io.sparkflame.util.Json;
 import java.util.Map;
 import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.scheduler.TaskInfo;

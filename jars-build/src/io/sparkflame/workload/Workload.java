@@ -20,12 +20,12 @@ final class Workload {
   private static final int MAX_STAGES = 2000;
   private static final int MAX_OPERATORS = 20_000;
   private static final long MAX_NEWS_BYTES = 2 << 20;
-  private static final int MAX_CLUES = 20_000;
+  private static final int MAX_ROLES = 20_000;
 
   private final Map<Long, QueryRun> queries = new LinkedHashMap<>();
   private final Map<Integer, StageRun> stages = new LinkedHashMap<>();
   private final Set<QueryRun> changed = new HashSet<>();
-  private final Map<String, Clue> clues = new HashMap<>();
+  private final Map<String, FrameRole> roles = new HashMap<>();
   private final Interner<Stack> stacks = new Interner<>(20_000);
   private final Interner<String> frames = new Interner<>(20_000);
   private Table news = new Table();
@@ -81,7 +81,7 @@ final class Workload {
   }
 
   void locate(StageRun stage) {
-    List<Fragment> before = stage.fragments;
+    List<PlanFragment> before = stage.fragments;
     stage.findInPlan();
     if (!stage.fragments.equals(before)) {
       changed(stage.query);
@@ -98,14 +98,14 @@ final class Workload {
     changed.remove(query);
     // One that ran no stage, such as a SET or a CREATE VIEW, has no time to explain.
     if (!query.stages.isEmpty()) {
-      query.describeIn(news.facts, query.end);
-      news.facts.shrink(MAX_NEWS_BYTES, news.coverage);
+      query.describeIn(news.workload, query.end);
+      news.workload.shrink(MAX_NEWS_BYTES, news.coverage);
     }
   }
 
   void ended(StageRun stage) {
-    stage.describeIn(news.facts, stage.end);
-    news.facts.shrink(MAX_NEWS_BYTES, news.coverage);
+    stage.describeIn(news.workload, stage.end);
+    news.workload.shrink(MAX_NEWS_BYTES, news.coverage);
   }
 
   /** Names the operators in the table's stacks, and adds what is new since the last call. */
@@ -114,11 +114,11 @@ final class Workload {
     lastAnnotated = now;
     changed.stream()
         .filter(query -> !query.stages.isEmpty())
-        .forEach(query -> query.describeIn(news.facts, now));
+        .forEach(query -> query.describeIn(news.workload, now));
     changed.clear();
     stages.values().stream()
         .filter(stage -> stage.end == 0)
-        .forEach(stage -> stage.describeIn(news.facts, now));
+        .forEach(stage -> stage.describeIn(news.workload, now));
     table.addAll(news);
     news = new Table();
     stages.values().removeIf(stage -> stage.end > 0 && now - stage.end > LATE_MILLIS);
@@ -126,8 +126,8 @@ final class Workload {
   }
 
   private void name(Table table) {
-    if (clues.size() > MAX_CLUES) {
-      clues.clear();
+    if (roles.size() > MAX_ROLES) {
+      roles.clear();
     }
     Map<StageRun, Map<Stack, Stack>> named = new HashMap<>();
     table.restack(
@@ -144,7 +144,7 @@ final class Workload {
   }
 
   private Stack name(Stack stack, StageRun stage) {
-    Function<String, Clue> clueOf = frame -> clues.computeIfAbsent(frame, Clue::new);
-    return stacks.intern(OperatorFrames.name(stack, stage, clueOf, frames));
+    Function<String, FrameRole> roleOf = frame -> roles.computeIfAbsent(frame, FrameRole::new);
+    return stacks.intern(OperatorFrames.name(stack, stage, roleOf, frames));
   }
 }

@@ -1,17 +1,18 @@
 package io.sparkflame.workload;
 
-import io.sparkflame.core.Log;
 import io.sparkflame.model.Table;
 import io.sparkflame.redaction.Redactor;
-import io.sparkflame.spark.Host;
 import io.sparkflame.spark.OwnJobs;
-import io.sparkflame.spark.Reflect;
+import io.sparkflame.spark.SparkProcess;
+import io.sparkflame.spark.SqlEvent;
+import io.sparkflame.spark.StageDetails;
 import io.sparkflame.spark.TaskEnds;
+import io.sparkflame.util.Log;
+import java.util.List;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import org.apache.spark.SparkConf;
 import org.apache.spark.executor.TaskMetrics;
-import org.apache.spark.scheduler.AccumulableInfo;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.scheduler.SparkListenerExecutorMetricsUpdate;
@@ -21,8 +22,6 @@ import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.scheduler.SparkListenerTaskStart;
 import org.apache.spark.scheduler.StageInfo;
 import org.apache.spark.scheduler.TaskInfo;
-import org.apache.spark.storage.RDDInfo;
-import scala.Tuple4;
 
 /** Follows Spark's queries and stages, so that a profile can be told in their terms. */
 public final class WorkloadEvents extends SparkListener {
@@ -37,7 +36,7 @@ public final class WorkloadEvents extends SparkListener {
   private final Log log;
 
   public WorkloadEvents(SparkConf conf, Log log) {
-    redactor = Host.redactor(conf);
+    redactor = SparkProcess.redactor(conf);
     this.log = log;
   }
 
@@ -52,51 +51,42 @@ public final class WorkloadEvents extends SparkListener {
 
   @Override
   public void onOtherEvent(SparkListenerEvent event) {
-    String type = event.getClass().getName().replace("org.apache.spark.sql.execution.ui.", "");
-    if (type.equals("SparkListenerSQLExecutionStart")) {
-      follow("read a query", () -> startQuery(event));
-    } else if (type.equals("SparkListenerSQLAdaptiveExecutionUpdate")) {
-      follow("read a plan", () -> updateQuery(event));
-    } else if (type.equals("SparkListenerSQLExecutionEnd")) {
-      follow("note a query's end", () -> endQuery(event));
+    SqlEvent sql = new SqlEvent(event);
+    if (sql.kind == SqlEvent.Kind.START) {
+      follow("read a query", () -> startQuery(sql));
+    } else if (sql.kind == SqlEvent.Kind.NEW_PLAN) {
+      follow("read a plan", () -> updateQuery(sql));
+    } else if (sql.kind == SqlEvent.Kind.END) {
+      follow("note a query's end", () -> endQuery(sql));
     }
   }
 
-  private void startQuery(Object event) throws ReflectiveOperationException {
-    String description = redactor.apply((String) Reflect.call(event, "description"), MAX_TEXT);
-    // The long form of a call site starts with Spark's own method, and then the user's line.
-    String[] calls = String.valueOf(Reflect.call(event, "details")).split("\n", 3);
-    String caller = calls[Math.min(1, calls.length - 1)];
-    // A call from Python has only py4j's reflection there.
-    boolean isReflection =
-        caller.contains("jdk.internal.reflect.") || caller.contains("sun.reflect.");
-    String site = isReflection ? "" : redactor.apply(caller, MAX_SITE);
-    long time = (Long) Reflect.call(event, "time");
-    workload.add(new QueryRun(idOf(event), description, site, time, planOf(event)));
+  private void startQuery(SqlEvent event) throws ReflectiveOperationException {
+    String description = redactor.apply(event.description(), MAX_TEXT);
+    String site = redactor.apply(event.callSite(), MAX_SITE);
+    workload.add(
+        new QueryRun(
+            event.executionId(),
+            description,
+            site,
+            event.time(),
+            new Plan(event.plan(), redactor)));
   }
 
-  private void updateQuery(Object event) throws ReflectiveOperationException {
-    QueryRun query = workload.query(idOf(event));
+  private void updateQuery(SqlEvent event) throws ReflectiveOperationException {
+    QueryRun query = workload.query(event.executionId());
     if (query != null) {
-      query.replan(planOf(event));
+      query.replan(new Plan(event.plan(), redactor));
       workload.changed(query);
     }
   }
 
-  private void endQuery(Object event) throws ReflectiveOperationException {
-    QueryRun query = workload.query(idOf(event));
+  private void endQuery(SqlEvent event) throws ReflectiveOperationException {
+    QueryRun query = workload.query(event.executionId());
     if (query != null) {
-      query.end = (Long) Reflect.call(event, "time");
+      query.end = event.time();
       workload.ended(query);
     }
-  }
-
-  private static long idOf(Object event) throws ReflectiveOperationException {
-    return (Long) Reflect.call(event, "executionId");
-  }
-
-  private Plan planOf(Object event) throws ReflectiveOperationException {
-    return new Plan(Reflect.call(event, "sparkPlanInfo"), redactor);
   }
 
   @Override
@@ -120,9 +110,8 @@ public final class WorkloadEvents extends SparkListener {
     StageRun stage = new StageRun(info.stageId(), name, timeOrNow(info.submissionTime()), query);
     stage.outer = root == query ? null : root;
     stage.isLateRetry = info.attemptNumber() > 0;
-    for (RDDInfo rdd : Reflect.elements(Reflect.call(info, "rddInfos"), RDDInfo.class)) {
-      Matcher generated =
-          Plan.CODEGEN.matcher(rdd.scope().isEmpty() ? "" : rdd.scope().get().name());
+    for (String scope : StageDetails.scopes(info)) {
+      Matcher generated = Plan.CODEGEN.matcher(scope);
       if (generated.matches()) {
         stage.codegens.add(Integer.valueOf(generated.group(1)));
       }
@@ -163,7 +152,7 @@ public final class WorkloadEvents extends SparkListener {
           stage.taskEnded(
               metrics == null ? null : new TaskFigures(info, metrics), info.successful());
           if (stage.query != null && stage.succeeded <= TASKS_TO_INSPECT) {
-            inspect(stage, Reflect.call(info, "accumulables"));
+            inspect(stage, StageDetails.metricIds(info));
           }
         });
   }
@@ -173,23 +162,18 @@ public final class WorkloadEvents extends SparkListener {
   public void onExecutorMetricsUpdate(SparkListenerExecutorMetricsUpdate event) {
     follow(
         "read a heartbeat",
-        () -> {
-          for (Tuple4<?, ?, ?, ?> task :
-              Reflect.elements(Reflect.call(event, "accumUpdates"), Tuple4.class)) {
-            StageRun stage = workload.stage((Integer) task._2());
-            if (stage != null && stage.query != null && stage.fragments.isEmpty()) {
-              inspect(stage, task._4());
-            }
-          }
-        });
+        () ->
+            StageDetails.metricIds(event, this::isUnplaced)
+                .forEach((stage, ids) -> inspect(workload.stage(stage), ids)));
   }
 
-  private void inspect(StageRun stage, Object accumulables) throws ReflectiveOperationException {
-    for (AccumulableInfo each : Reflect.elements(accumulables, AccumulableInfo.class)) {
-      if (each.name().isEmpty() || !each.name().get().startsWith("internal.")) {
-        stage.accumulators.add(each.id());
-      }
-    }
+  private boolean isUnplaced(int id) {
+    StageRun stage = workload.stage(id);
+    return stage != null && stage.query != null && stage.fragments.isEmpty();
+  }
+
+  private void inspect(StageRun stage, List<Long> metricIds) {
+    stage.accumulators.addAll(metricIds);
     workload.locate(stage);
   }
 

@@ -1,7 +1,7 @@
 package io.sparkflame.engines.async;
 
-import io.sparkflame.core.BudgetShare;
-import io.sparkflame.core.Settings;
+import io.sparkflame.config.BudgetShare;
+import io.sparkflame.config.Settings;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.sampling.Engine;
@@ -36,19 +36,19 @@ public final class AsyncEngine implements Engine {
   private static final Set<Thread> FOLLOWED =
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
   private static FrameNames names;
-  private static Run run;
+  private static AsyncRun run;
   private static AsyncEngine leader;
   private static long runInterval;
   private static boolean loadedLate;
 
-  private final Library library;
+  private final AsyncLibrary library;
   private final Settings settings;
   private final Target target;
   private List<EngineEvent> waiting = new ArrayList<>();
   private long costNanos;
   private volatile long intervalNanos;
 
-  private AsyncEngine(Library library, Settings settings, Target target) {
+  private AsyncEngine(AsyncLibrary library, Settings settings, Target target) {
     this.library = library;
     this.settings = settings;
     this.target = target;
@@ -56,7 +56,7 @@ public final class AsyncEngine implements Engine {
 
   /** Code that the JIT compiles from now on keeps what it takes to see inlined methods. */
   public static void preload(Settings settings) throws Exception {
-    Library.load(settings);
+    AsyncLibrary.load(settings);
   }
 
   public static Engine open(
@@ -64,12 +64,12 @@ public final class AsyncEngine implements Engine {
       throws Exception {
     synchronized (LOCK) {
       RuntimeMXBean jvm = ManagementFactory.getRuntimeMXBean();
-      if (!Library.isLoaded()) {
+      if (!AsyncLibrary.isLoaded()) {
         loadedLate =
             (isAttached || jvm.getUptime() > WARM_MILLIS)
                 && !jvm.getInputArguments().contains("-XX:+DebugNonSafepoints");
       }
-      AsyncEngine engine = new AsyncEngine(Library.load(settings), settings, target);
+      AsyncEngine engine = new AsyncEngine(AsyncLibrary.load(settings), settings, target);
       USERS.add(engine);
       try {
         collect(engine);
@@ -94,7 +94,7 @@ public final class AsyncEngine implements Engine {
       start(wanted, FIRST_GUESS_NANOS);
       return;
     }
-    Run old = run;
+    AsyncRun old = run;
     boolean isMeasured = old.cost.signals() >= SIGNALS_TO_MEASURE;
     long signalNanos = isMeasured ? old.cost.nanosPerSignal() : FIRST_GUESS_NANOS;
     boolean ends =
@@ -126,7 +126,7 @@ public final class AsyncEngine implements Engine {
         Math.max(
             user.settings.intervalNanos,
             (long) (signalNanos / BudgetShare.ASYNC_OR_PERF.of(user.settings)));
-    run = new Run(user.library, user.settings, user.target, runInterval, names);
+    run = new AsyncRun(user.library, user.settings, user.target, runInterval, names);
     user.intervalNanos = run.wallIntervalNanos;
     for (Thread thread : FOLLOWED.toArray(new Thread[0])) {
       user.library.addThread(thread);

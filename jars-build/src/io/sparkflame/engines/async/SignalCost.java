@@ -24,7 +24,7 @@ final class SignalCost {
     timerThreads.removeIf(id -> earlierThreads.contains(id) || !KernelThreads.name(id).equals(own));
   }
 
-  void read(Library library) throws ReflectiveOperationException {
+  void read(AsyncLibrary library) throws ReflectiveOperationException {
     Matcher metric = WALK_TIME.matcher(library.execute("metrics,loglevel=none"));
     walkNanos = metric.find() ? Long.parseLong(metric.group(1)) : walkNanos;
     timersNanos =

@@ -1,9 +1,7 @@
 package io.sparkflame.engines.jmx;
 
-import io.sparkflame.core.BudgetShare;
-import io.sparkflame.core.Log;
-import io.sparkflame.core.Settings;
-import io.sparkflame.core.Threads;
+import io.sparkflame.config.BudgetShare;
+import io.sparkflame.config.Settings;
 import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.model.Label;
 import io.sparkflame.model.Labels;
@@ -16,6 +14,8 @@ import io.sparkflame.sampling.CpuClocks;
 import io.sparkflame.sampling.CpuMeter;
 import io.sparkflame.sampling.Pace;
 import io.sparkflame.sampling.Sample;
+import io.sparkflame.util.Log;
+import io.sparkflame.util.Threads;
 import java.lang.management.ThreadInfo;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,6 +1,5 @@
 package io.sparkflame.engines.jmx;
 
-import io.sparkflame.core.Threads;
 import io.sparkflame.model.Label;
 import io.sparkflame.model.Labels;
 import io.sparkflame.model.Metric;
@@ -9,6 +8,7 @@ import io.sparkflame.model.Table;
 import io.sparkflame.model.Window;
 import io.sparkflame.sampling.KernelThreads;
 import io.sparkflame.sampling.Sample;
+import io.sparkflame.util.Threads;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Predicate;

@@ -1,12 +1,12 @@
 package io.sparkflame.engines.jmx;
 
-import io.sparkflame.core.Threads;
 import io.sparkflame.model.Interner;
 import io.sparkflame.model.Stack;
 import io.sparkflame.sampling.CpuClocks;
 import io.sparkflame.sampling.FrameNames;
 import io.sparkflame.sampling.LogCalls;
 import io.sparkflame.sampling.Sample;
+import io.sparkflame.util.Threads;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;

@@ -1,9 +1,7 @@
 package io.sparkflame.engines.perf;
 
-import io.sparkflame.core.BudgetShare;
-import io.sparkflame.core.Log;
-import io.sparkflame.core.Settings;
-import io.sparkflame.core.Threads;
+import io.sparkflame.config.BudgetShare;
+import io.sparkflame.config.Settings;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.model.Interner;
@@ -13,6 +11,8 @@ import io.sparkflame.sampling.CpuClocks;
 import io.sparkflame.sampling.Engine;
 import io.sparkflame.sampling.EngineEvent;
 import io.sparkflame.sampling.Sample;
+import io.sparkflame.util.Log;
+import io.sparkflame.util.Threads;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package io.sparkflame.engines.perf;
 
-import io.sparkflame.core.Log;
-import io.sparkflame.core.Threads;
 import io.sparkflame.sampling.CpuClocks;
 import io.sparkflame.sampling.KernelThreads;
+import io.sparkflame.util.Log;
+import io.sparkflame.util.Threads;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

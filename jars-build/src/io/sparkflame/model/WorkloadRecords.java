@@ -1,0 +1,92 @@
+package io.sparkflame.model;
+
+import io.sparkflame.util.Json;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** What Spark said of its queries and stages. A later entry replaces an earlier one of its id. */
+public final class WorkloadRecords {
+  /** Each is a record of the stored format. */
+  public enum Kind {
+    QUERIES,
+    STAGES;
+
+    public final String key = name().toLowerCase(Locale.ROOT);
+  }
+
+  /** One entry, held as its JSON text, which is also how it prints. */
+  private static final class Entry {
+    final Kind kind;
+    final String json;
+    final long weight;
+
+    Entry(Kind kind, String json, long weight) {
+      this.kind = kind;
+      this.json = json;
+      this.weight = weight;
+    }
+
+    int bytes() {
+      return 150 + json.length();
+    }
+
+    @Override
+    public String toString() {
+      return json;
+    }
+  }
+
+  private final Map<String, Entry> entries = new LinkedHashMap<>();
+  private long bytes;
+
+  /** The weight says what is worth keeping where something must give. */
+  public void put(Kind kind, long id, long weight, Map<String, Object> fields) {
+    put(kind.key + id, new Entry(kind, Json.write(fields), weight));
+  }
+
+  private void put(String key, Entry entry) {
+    Entry replaced = entries.put(key, entry);
+    bytes += entry.bytes() - (replaced == null ? 0 : replaced.bytes());
+  }
+
+  public void addAll(WorkloadRecords other) {
+    other.entries.forEach(this::put);
+  }
+
+  public boolean isEmpty() {
+    return entries.isEmpty();
+  }
+
+  public long bytes() {
+    return bytes;
+  }
+
+  /** Past the limit, drops the lightest entries until a quarter of the room is free. */
+  public void shrink(long maxBytes, Coverage coverage) {
+    if (bytes <= maxBytes) {
+      return;
+    }
+    List<String> keys = new ArrayList<>(entries.keySet());
+    keys.sort(Comparator.comparingLong(key -> entries.get(key).weight));
+    for (int index = 0; bytes > maxBytes * 3 / 4; index++) {
+      bytes -= entries.remove(keys.get(index)).bytes();
+    }
+    coverage.note("to stay within its bounds, the shortest queries and stages lost their details");
+  }
+
+  public List<Object> records() {
+    List<Object> records = new ArrayList<>();
+    for (Kind kind : Kind.values()) {
+      List<Entry> own = new ArrayList<>(entries.values());
+      own.removeIf(entry -> entry.kind != kind);
+      if (!own.isEmpty()) {
+        records.add(Json.object("kind", kind.key, "entries", own));
+      }
+    }
+    return records;
+  }
+}

@@ -1,0 +1,40 @@
+package io.sparkflame.store;
+
+import io.sparkflame.config.Settings;
+import io.sparkflame.model.Coverage;
+import io.sparkflame.model.Metric;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.UUID;
+
+/** Who writes a profile, and of what. */
+public final class WriterInfo {
+  public final String application;
+  public final String name;
+  public final Settings settings;
+
+  /** Unique, so that several driver attempts or JVMs can share a folder. */
+  public final String id;
+
+  /** Null until the first sampler is known. */
+  private volatile Boolean beganWithPerf;
+
+  public WriterInfo(String application, String name, String writerKind, Settings settings) {
+    this.application = application;
+    this.name = name;
+    this.settings = settings;
+    this.id = writerKind + "-" + UUID.randomUUID().toString().substring(0, 8);
+  }
+
+  public void noteSamplers(Coverage coverage) {
+    if (beganWithPerf == null && !coverage.samplers.isEmpty()) {
+      beganWithPerf = coverage.samplers.containsValue("perf");
+    }
+  }
+
+  /** What is stored. perf has CPU time only, unless jmx stood in for it from the start. */
+  public Set<Metric> metrics() {
+    boolean onlyCpu = settings.sampler.equals("perf") && !Boolean.FALSE.equals(beganWithPerf);
+    return onlyCpu ? EnumSet.of(Metric.CPU) : settings.metrics;
+  }
+}
