@@ -15,6 +15,7 @@ NAMES = (
     "samplers",
     "python_accuracy",
     "python_cost",
+    "python_slowdown",
     "block_cost",
     "viewer_speed",
     "merge_speed",

@@ -19,7 +19,7 @@ def row(profile: sparkflame.Profile, truths: list[list[float]]) -> list[str]:
     covered, kept = 0, []
     for task, first, second in truths:
         halves = profile.filter(task=task, focus=HALVES)
-        table = halves.top(None)
+        table = halves.top(None, errors=True)
         found = table[table.function.str.contains(r"\bfirst\b")].iloc[0]
         true = halves.total * first / (first + second)
         covered += abs(found.total - true) <= 2 * found.total_error

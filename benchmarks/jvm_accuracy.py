@@ -22,6 +22,7 @@ from sparkflame import Profile
 DATA = Path(__file__).resolve().parents[1] / ".cache" / "tpch"
 IN_TASK = r"Executor\$TaskRunner\.run$"
 _GENERATED = re.compile(r".*(?:GeneratedClass\$| \()((?:Generated|Specific)\S*?)\)?$")
+_LIBRARY = re.compile(r"^/(?:.*/)?(.*)")
 
 
 def shares(profile: Profile) -> Counter[str]:
@@ -32,7 +33,7 @@ def shares(profile: Profile) -> Counter[str]:
     whole = sum(tasks.values())
     found: Counter[str] = Counter()
     for stack, value in tasks.items():
-        found[_GENERATED.sub(r"\1", stack[-1])] += value / whole
+        found[_LIBRARY.sub(r"[\1]", _GENERATED.sub(r"\1", stack[-1]))] += value / whole
     return found
 
 
@@ -40,7 +41,7 @@ def overlap(one: Counter[str], other: Counter[str]) -> float:
     return sum((one & other).values())
 
 
-def run(home: Path, name: str, master: str = "local[2]") -> Profile:
+def run(home: Path, name: str, master: str = "local[2]", *queries: int) -> Profile:
     output = home / name / "plain.folded"
     is_plain = name.startswith("plain")
     agent = f"{async_profiler_library(home)}=start,event=ctimer,interval=10ms,collapsed"
@@ -50,7 +51,13 @@ def run(home: Path, name: str, master: str = "local[2]") -> Profile:
     conf["spark.driver.memory"] = "4g"
     if not (home / name).exists():
         run_job(
-            home / name, JOBS / "tpch.py", DATA, conf=conf, master=master, profiled=not is_plain
+            home / name,
+            JOBS / "tpch.py",
+            DATA,
+            *queries,
+            conf=conf,
+            master=master,
+            profiled=not is_plain,
         )
     return sparkflame.load(output if is_plain else home / name / "sparkflame-profiles")
 
@@ -79,7 +86,7 @@ def main(home: Path) -> None:
         ["our overlap with it, mean of four pairs", f"{sum(crossed) / 4:.0%}"],
         [f"largest difference ({worst})", f"{50 * twice_the_gap:.1f} points"],
         ["samples a second of task time", f"{rate(ours_1)}, {rate(ours_2)}"],
-        ["with 16 task threads", rate(run(home, "wide", "local[16]"))],
+        ["with 16 task threads", rate(run(home, "wide", "local[16]", 3, 13))],
         ["task time, in s", f"{ours_1.total / 1000:.0f}, {ours_2.total / 1000:.0f}"],
         ["significant changes between our runs", ours_1.diff(ours_2).significant.sum()],
         ["between their folded files", Profile.diff(*folded).significant.sum()],

@@ -19,6 +19,8 @@ from support.profiles import cli, share
 import sparkflame
 from sparkflame.jar import jar_path
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def busy(tmp_path_factory):

@@ -5,6 +5,9 @@ import os
 import subprocess
 
 from support.java import JAVA, classpath, compile_jar
+import pytest
+
+pytestmark = pytest.mark.slow
 
 
 def test_nio_netty_rocksdb_and_hadoop(tmp_path):

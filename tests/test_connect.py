@@ -8,7 +8,10 @@ from contextlib import contextmanager
 import pytest
 from support.cluster import SPARK_4, free_port, job, start_job
 
-pytestmark = pytest.mark.skipif(not SPARK_4, reason="pyspark 3.5 does not hold a Connect server")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not SPARK_4, reason="pyspark 3.5 has no Connect server"),
+]
 
 
 @contextmanager

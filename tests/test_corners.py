@@ -7,6 +7,8 @@ import pytest
 from support.cluster import job, run_job, stages_of
 from support.profiles import share
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
@@ -44,7 +46,7 @@ def test_under_foreach_batch_each_plan_names_its_own_operators(run):
         found = {}
         for stack, time in run.profile.filter(focus=function).stack_totals().items():
             generated = [frame for frame in stack if "GeneratedIterator" in frame]
-            name = generated[-1].partition(" (")[0] if generated else ""
+            name = generated[-1].rpartition(" (")[0] if generated else ""
             found[name] = found.get(name, 0) + time
         return found
 

@@ -69,6 +69,7 @@ def test_the_graph_is_red_where_it_grew_and_blue_where_it_shrank(pair, viewer, t
     assert shrank[2] > 2 * shrank[0]
 
 
+@pytest.mark.slow
 def test_real_runs_differ_only_where_a_function_was_slowed(tmp_path):
     run_job(tmp_path, job("three_runs.py"), master="local[1]", profiled=False)
     first, second, slowed = (

@@ -13,6 +13,8 @@ import sparkflame
 from sparkflame.frames import kind_of
 from sparkflame.spark.installation import pyspark_home
 
+pytestmark = pytest.mark.slow
+
 # Jobs of seconds need more samples, and shorter windows, than real ones.
 CONF = {"spark.sparkflame.window": "2s", "spark.sparkflame.budget": "5%"}
 

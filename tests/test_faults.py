@@ -16,6 +16,8 @@ from support.standalone import running_standalone
 
 import sparkflame
 
+pytestmark = pytest.mark.slow
+
 WINDOW = 5000
 
 

@@ -39,6 +39,7 @@ def run_demo(python, folder):
     return result.stdout
 
 
+@pytest.mark.slow
 def test_the_demo_runs(tmp_path):
     output = run_demo(sys.executable, tmp_path)
     assert "trimmed_mean (job.py:" in output

@@ -18,6 +18,8 @@ from support.profiles import cli, folded
 
 import sparkflame
 
+pytestmark = pytest.mark.slow
+
 ROUTES = ["", "viewer.js", "api/windows", "api/folded", "api/segment"]
 
 

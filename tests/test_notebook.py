@@ -10,6 +10,8 @@ from support.cluster import cluster_environment
 
 START = """
 from pyspark.sql import SparkSession
+
+pytestmark = pytest.mark.slow
 spark = SparkSession.builder.getOrCreate()
 """
 

@@ -13,7 +13,9 @@ from support.profiles import cli, folded, share
 
 from sparkflame.spark.installation import pyspark_home
 
-PER_JVM_NAME = re.compile(r"0x[0-9a-f]{6}|\$\$Lambda[$/]|Accessor\d|\$Proxy\d|^[^ ]*/")
+pytestmark = pytest.mark.slow
+
+PER_JVM_NAME = re.compile(r"0x[0-9a-f]{6}|\$\$Lambda[$/]|Accessor\d|\$Proxy\d|^(?!I2C/)[^ ]*/")
 
 
 def folded_file(folder):
@@ -29,6 +31,7 @@ def assert_whole_and_normalised(stacks, events):
 
 def test_sql_job_adds_up_to_sparks_task_time(sql_run):
     assert sql_run.results == {"groups": 4096}
+    assert sql_run.profile.coverage.gaps() == []
     assert_whole_and_normalised(folded_file(sql_run.folder), sql_run.events)
 
 

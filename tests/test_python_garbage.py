@@ -32,10 +32,12 @@ def test_on_each_python_nothing_is_disturbed_and_sleeps_are_sampled(python):
     assert seen["notes"] == [""]
 
 
+@pytest.mark.slow
 def test_on_the_newest_python():
     assert alone(from_conda("newest", "python"))["asleep"] > 0.2
 
 
+@pytest.mark.slow
 def test_without_a_gil_the_watcher_stays_out_and_says_so():
     notes = alone(from_conda("free-threaded", "python-freethreading"))["notes"]
     assert [note for note in notes if note.endswith("runs without the GIL")] == notes != []
@@ -56,6 +58,7 @@ def check_under_spark(home, python):
         assert run.profile.filter(role=role, focus="^in_a_new_frame ", state="waiting").total > 500
 
 
+@pytest.mark.slow
 def test_in_workers_and_in_the_driver(tmp_path):
     check_under_spark(tmp_path, sys.executable)
 

@@ -3,6 +3,8 @@
 import pytest
 from support.cluster import job, run_job
 
+pytestmark = pytest.mark.slow
+
 EXPECTED = {
     "alarm": 200,
     "own_timers": [[True, 1], [True, 1]],

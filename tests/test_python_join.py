@@ -120,6 +120,7 @@ def test_the_drivers_script_is_sampled_but_not_its_waits_for_spark(python_run):
     assert in_function(script, "run").total < 0.1 * python_run.profile.total
 
 
+@pytest.mark.slow
 def test_without_a_daemon_the_jvm_profile_is_whole_and_the_summary_says_why(tmp_path):
     conf = {"spark.python.use.daemon": "false", "spark.sparkflame.budget": "20%"}
     run = run_job(tmp_path, job("count.py"), "nap", master="local[2]", conf=conf)
@@ -129,6 +130,7 @@ def test_without_a_daemon_the_jvm_profile_is_whole_and_the_summary_says_why(tmp_
     assert any("missing because" in line and "use.daemon=false" in line for line in run.log)
 
 
+@pytest.mark.slow
 def test_fresh_workers_are_sampled(tmp_path):
     conf = {"spark.python.worker.reuse": "false", "spark.sparkflame.budget": "20%"}
     run = run_job(tmp_path, job("count.py"), "nap", master="local[1]", conf=conf)

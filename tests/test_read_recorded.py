@@ -18,6 +18,8 @@ from support.profiles import cli, folded
 
 import sparkflame
 
+pytestmark = pytest.mark.slow
+
 TASK = "org.apache.spark.executor.Executor$TaskRunner.run"
 COMPILED = "org.apache.spark.sql.execution.aggregate.AggregationIterator$$Lambda.apply"
 KINDS = ["dumps", "rest", "jdk", "async", "perf"]

@@ -17,6 +17,8 @@ from support.s3 import KEYS, running_s3
 import sparkflame
 from sparkflame.spark.installation import pyspark_home
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def s3(tmp_path, monkeypatch):

@@ -12,6 +12,8 @@ from support.profiles import folded, share
 
 import sparkflame
 
+pytestmark = pytest.mark.slow
+
 PREFIX = "spark.sparkflame."
 
 

@@ -9,6 +9,8 @@ from support.profiles import cli, share
 import sparkflame
 from sparkflame.jar import PLUGIN_CLASS
 
+pytestmark = pytest.mark.slow
+
 both_ways = pytest.mark.parametrize("mode", ["attach", "plugin"])
 
 
@@ -35,10 +37,11 @@ def test_a_block_has_both_languages_from_both_executors_and_nothing_else(run, mo
     assert set(rows.description) == {f"{mode} block", f"{mode} nested"}
     assert rows.stage.notna().all()
     assert rows.task.nunique() >= 4
-    assert share(profile, r"^early |sparkflame\.session") == 0
+    assert share(profile, r"^early |sparkflame\.attach") == 0
     assert set(profile.coverage.executors.values()) == {"complete"}
-    assert profile.coverage.counters["dropped_us"] == 0
-    assert profile.coverage.counters["python_missing_us"] / 1000 < 0.05 * profile.total
+    # This JVM was warm when the first block attached, and says so.
+    (only_gap,) = profile.coverage.gaps()
+    assert "compiled before sampling began" in only_gap
 
 
 @both_ways

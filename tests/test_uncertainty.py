@@ -26,6 +26,7 @@ def test_top_gives_counts_and_errors(tmp_path):
     assert (document["samples"], a["self_samples"], main["total_samples"]) == (400, 100, 400)
     binomial = 8000 * (0.25 * 0.75 / 400) ** 0.5
     assert (a["self_error"], b["total_error"]) == (pytest.approx(binomial),) * 2
+    assert sparkflame.load(tmp_path).top(errors=True).self_samples.tolist() == [300, 100, 0]
     assert (main["self_error"], main["total_error"]) == (0, 0)
 
 
@@ -58,7 +59,7 @@ def folders(tmp_path):
     """Two runs that differ by chance, with a sample for every 100 ms."""
     for name, counts in (("before", (50, 50)), ("after", (62, 38))):
         rows = [sample(f"{TASK};{leaf}", 100 * n, count=n) for leaf, n in zip("ab", counts)]
-        write_segment(tmp_path / name, rows)
+        write_segment(tmp_path / name, rows, coverage={"samplers": {"1": "async"}})
         cli("merge", tmp_path / name, "-o", tmp_path / "merged")
         shutil.move(tmp_path / "merged", tmp_path / name / "profile.folded")
     return tmp_path / "before", tmp_path / "after"
@@ -67,6 +68,7 @@ def folders(tmp_path):
 def test_a_folded_file_in_its_folder_reads_as_the_folder_does(folders):
     files = [folder / "profile.folded" for folder in folders]
     assert top(files[0]) == top(folders[0])
+    assert sparkflame.load(files[0]).coverage.samplers == {"async"}
     assert cli("diff", *files).stdout == cli("diff", *folders).stdout
     assert "no significant change" in cli("diff", *files).stdout
 
@@ -103,8 +105,10 @@ def test_the_page_shows_counts(tmp_path, viewer):
     cli("report", tmp_path / "app", "-o", tmp_path / "page.html")
     viewer.open(tmp_path / "page.html")
     assert viewer.text("#samples") == "from 46 samples"
-    assert viewer.frame_at(1) == ["one", "6.27 s (78.7%), only 1 sample"]
-    assert "no sample fell into" in viewer.frame_at(1, x=1250)[1]
+    viewer.frame_at(1)
+    assert viewer.text("#tooltip").splitlines() == ["one", "6.27 s (78.7%)", "only 1 sample"]
+    viewer.frame_at(1, x=1250)
+    assert "no sample fell into" in viewer.text("#tooltip")
     assert "45 samples" in viewer.page.locator("#pick-stage option").all_inner_texts()[2]
     viewer.page.get_by_role("button", name="Functions").click()
     assert viewer.page.locator("tbody td").first.inner_text() == "~6.27 s"

@@ -54,6 +54,7 @@ def test_a_reader_that_leaves_early_is_no_regression_and_no_error(tmp_path):
         assert (process.stderr.read(), process.wait()) == (b"", 141)
 
 
+@pytest.mark.slow
 def test_go_tool_pprof_reads_the_totals_and_the_labels(folder):
     go = require(shutil.which("go"), "Go")
 

@@ -1,4 +1,7 @@
-"""Six of TPC-H's queries, on the Parquet files in the folder that the argument names."""
+"""Six of TPC-H's queries, on the Parquet files in the folder that the first argument names.
+
+Further arguments choose some of the queries.
+"""
 
 from __future__ import annotations
 
@@ -40,6 +43,6 @@ spark = SparkSession.builder.getOrCreate()
 spark.sparkContext.setLogLevel("WARN")
 for table in ("customer", "lineitem", "nation", "orders", "part", "partsupp", "region", "supplier"):
     spark.read.parquet(f"{sys.argv[1]}/{table}.parquet").createTempView(table)
-for text in QUERIES.values():
-    spark.sql(text).collect()
+for number in map(int, sys.argv[2:] or QUERIES):
+    spark.sql(QUERIES[number]).collect()
 spark.stop()

@@ -184,12 +184,18 @@ class Profile:
         """Lets `sum` add profiles."""
         return self if other == 0 else NotImplemented
 
-    def top(self, n: int | None = 20, *, metric: str | None = None) -> pd.DataFrame:
-        """The hottest functions: `self` and `total`, and each as a share of the whole."""
+    def top(
+        self, n: int | None = 20, *, metric: str | None = None, errors: bool = False
+    ) -> pd.DataFrame:
+        """The hottest functions: `self` and `total`, and each as a share of the whole.
+
+        `errors` adds the standard error and the number of samples of both.
+        """
         from sparkflame.analysis.top import FunctionTime, top_functions
         from sparkflame.renderers.tables import records_frame
 
-        return records_frame(top_functions(self.filter(metric=metric))[:n], FunctionTime)
+        table = records_frame(top_functions(self.filter(metric=metric))[:n], FunctionTime)
+        return table if errors else table.drop(columns=list(FunctionTime._field_defaults))
 
     def diff(self, after: Profile) -> pd.DataFrame:
         """How each function changed from this profile to the later one, the largest first."""

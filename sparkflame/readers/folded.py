@@ -90,6 +90,8 @@ def _add_all(pending: dict[str, float], sink: Sink) -> None:
     lost_its_counts = not origin.samples_per_number if origin else has_own_frames(pending)
     if lost_its_counts and not sink.options.interval:
         sink.mark_uncounted()
+    if origin:
+        sink.builder.coverage.samplers |= origin.samplers
     while pending:
         text, number = pending.popitem()
         labels: LabelPairs = ()

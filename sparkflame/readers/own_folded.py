@@ -29,6 +29,7 @@ class Origin(NamedTuple):
     stored_per_number: float
     samples_per_number: dict[str, float]
     """By the stack's text. Empty if the counts are lost."""
+    samplers: frozenset[str] = frozenset()
 
 
 def has_own_frames(stacks: Collection[str]) -> bool:
@@ -57,5 +58,6 @@ def _in_folder(folder: str) -> Origin | None:
             own = sums[";".join(map(clean_frame, stack))]
             own[0] += counts.get(stack, 0)
             own[1] += value / unit
-        return Origin(profile.metric, unit, {text: n / value for text, (n, value) in sums.items()})
+        rates = {text: count / value for text, (count, value) in sums.items()}
+        return Origin(profile.metric, unit, rates, frozenset(profile.coverage.samplers))
     return None

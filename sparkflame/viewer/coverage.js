@@ -4,6 +4,8 @@ import { byId, element } from "./dom.js";
 import { amount, percent, printable } from "./format.js";
 import { SHARED } from "./shared.js";
 
+const IN_HEADLINE = ["gap_dropped_us", "gap_stacks_cut"];
+
 /** @param {import("./segment.js").Profile} profile */
 export function showCoverage({ records, labels }) {
   const { executors = {}, samplers = {}, counters = {}, notes = [] } = records.coverage ?? {};
@@ -39,6 +41,7 @@ export function showCoverage({ records, labels }) {
     return counters[gap] >= Number(SHARED.smallest_gap_us) && amount(counters[gap], "wall");
   };
   const gaps = Object.keys(SHARED)
+    .filter((name) => !IN_HEADLINE.includes(name))
     .filter((name) => name.startsWith("gap_") && amountOf(name.slice(4)))
     .map((name) => SHARED[name].replace("{}", () => amountOf(name.slice(4))));
   byId("gaps").replaceChildren(

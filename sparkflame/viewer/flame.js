@@ -131,12 +131,14 @@ export class FlameGraph {
       const sign = node.before && after >= node.before ? "+" : "";
       return [name, `${amount(node.before, metric)} → ${amount(after, metric)} (${sign}${change})`];
     }
-    const figures = `${amount(node.value, metric)} (${percent(node.value, total)})`;
-    if (name === UNSAMPLED) return [name, `${figures}. ${SHARED.unsampled}`];
-    return [
-      name,
-      tree.selection.samplesByStack ? `${figures}, ${sampleText(node.samples)}` : figures,
-    ];
+    return [name, `${amount(node.value, metric)} (${percent(node.value, total)})`];
+  }
+
+  /** How sure its figures are. @param {GraphNode} node */
+  certainty(node) {
+    const { tree } = /** @type {Scene} */ (this.scene);
+    if (tree.nameOf(node) === UNSAMPLED) return [SHARED.unsampled];
+    return tree.selection.samplesByStack ? [sampleText(node.samples)] : [];
   }
 
   /** @param {MouseEvent} event */
@@ -146,7 +148,7 @@ export class FlameGraph {
     tooltip.hidden = !node;
     if (node) {
       const folded = node.hidesFrames ? ["⋯ framework frames before it are folded"] : [];
-      tooltip.textContent = [...this.describe(node), ...folded].join("\n");
+      tooltip.textContent = [...this.describe(node), ...this.certainty(node), ...folded].join("\n");
       tooltip.style.left = "0";
       const room = innerWidth - tooltip.offsetWidth - 24;
       tooltip.style.left = `${Math.max(0, Math.min(event.clientX + 12, room))}px`;

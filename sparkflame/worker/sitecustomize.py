@@ -7,12 +7,16 @@ off the path again, and hands over to the `sitecustomize` that it hides.
 import os
 import sys
 
-_home = os.path.dirname(__file__)
 _entries = os.environ.pop("PYTHONPATH", "").split(os.pathsep)
+_absolute = list(map(os.path.abspath, _entries))
+_ours = [os.path.abspath(os.path.dirname(__file__))]
 # The entry after the jar's is no folder: it reads `<channel>/<role>,<interval>,<budget>`.
-_configuration = _entries[_entries.index(_home) + 1 :][:1] if _home in _entries else []
-_configuration = [_entry for _entry in _configuration if _entry.count(",") >= 2]
-_ours = [_home] + _configuration + [os.path.abspath(_entry) for _entry in _configuration]
+_configuration = [
+    _entry
+    for _before, _entry in zip(_absolute, _absolute[1:])
+    if _before == _ours[0] and _entry.count(",") >= 2
+]
+_ours += _configuration
 
 try:
     if _configuration and sys.version_info >= (3, 8):
@@ -23,9 +27,9 @@ except Exception:
 sys.path[:] = [_entry for _entry in sys.path if _entry not in _ours]
 # Spark refreshes every cached archive at the start of every task.
 for _entry in list(sys.path_importer_cache):
-    if _entry.startswith(tuple(_ours)):
+    if os.path.abspath(_entry).startswith(tuple(_ours)):
         del sys.path_importer_cache[_entry]
-_entries = [_entry for _entry in _entries if _entry not in _ours]
+_entries = [_entry for _entry in _entries if os.path.abspath(_entry) not in _ours]
 if any(_entries):
     os.environ["PYTHONPATH"] = os.pathsep.join(_entries)
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import _thread
 import marshal
+import os
 import signal
 import sys
 import time
@@ -101,6 +102,7 @@ class Watcher:
         self._signal = cpu_signal
         self._signal_samples = signal_samples
         self._ident = _thread.get_ident()
+        self._pid = os.getpid()
         self._stopping = _thread.allocate_lock()
         self._stopped = _thread.allocate_lock()
 
@@ -141,6 +143,8 @@ class Watcher:
 
     def stop(self) -> bool:
         """Tells whether the thread has ended."""
+        if os.getpid() != self._pid:
+            return True  # A forked child never had it.
         if self._stopping.locked():
             self._stopping.release()
         ended = self._stopped.acquire(timeout=2)

@@ -31,7 +31,8 @@ Call = tuple[str, str]
 
 @cache
 def _is_telling(frame: str) -> bool:
-    return not (_NAMELESS.match(frame) or is_glue(frame) or kind_of(frame) == "marker")
+    # A native frame is the JVM's way of running a call, and not a call that anybody wrote.
+    return not (_NAMELESS.match(frame) or is_glue(frame) or kind_of(frame) in ("marker", "native"))
 
 
 def dominant_call(stacks: dict[Stack, float], whole: float) -> tuple[Call, float] | None:

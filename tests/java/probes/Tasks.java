@@ -59,6 +59,7 @@ public final class Tasks implements Clock {
 
   /** Starts a worker, which reports all that is added to the result for the open slice. */
   public WorkerReport worker(TrackedTask task, int port, long millis) {
+    task.usesPython = true;
     task.links.add(new WorkerLink(now, port, null));
     WorkerReport report = new WorkerReport(port + ".1", port, task.id, now, now + millis * MS);
     task.slice.workers.add(report, now);

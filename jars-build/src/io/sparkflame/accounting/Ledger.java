@@ -53,7 +53,7 @@ public final class Ledger {
 
   /** Whether it has run long enough to keep its label. Until it has, or ends, its slices wait. */
   public static boolean hasOwnAccount(TrackedTask task, long intervalNanos) {
-    long interval = task.links.isEmpty() ? intervalNanos : Math.max(intervalNanos, PYTHON_INTERVAL);
+    long interval = task.usesPython ? Math.max(intervalNanos, PYTHON_INTERVAL) : intervalNanos;
     return task.wall() >= INTERVALS_FOR_OWN_ACCOUNT * interval;
   }
 

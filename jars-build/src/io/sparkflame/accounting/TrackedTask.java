@@ -27,6 +27,10 @@ public class TrackedTask {
   // Used by the sampler's thread alone.
   public final CpuMeter meter = new CpuMeter(0);
   public final List<WorkerLink> links = new ArrayList<>(0);
+
+  /** A short task may end before its workers are found, but other tasks of its stage tell. */
+  public boolean usesPython;
+
   public Long noticedEnd;
   public Slice slice;
   private long bookedWall;

@@ -26,7 +26,7 @@ final class PythonFrames {
   private final String[] pathEntries;
   private final String ownFolder;
   private final String loggingFile;
-  private final Map<String, Pattern> states = new LinkedHashMap<>();
+  private final Map<Pattern, String> states = new LinkedHashMap<>();
   private final Map<String, String> shortPaths = new HashMap<>();
   private final Map<List<?>, Stack> stacks = new HashMap<>();
   private final Map<Stack, String> knownStates = new HashMap<>();
@@ -39,7 +39,7 @@ final class PythonFrames {
     loggingFile = (String) naming.get(4);
     for (Object rule : stateRules) {
       List<?> pair = (List<?>) rule;
-      states.put((String) pair.get(0), Pattern.compile((String) pair.get(1)));
+      states.put(Pattern.compile((String) pair.get(1)), (String) pair.get(0));
     }
   }
 
@@ -62,7 +62,8 @@ final class PythonFrames {
       text.append(stack.frame(depth)).append('\n');
     }
     return states.keySet().stream()
-        .filter(state -> states.get(state).matcher(text).lookingAt())
+        .filter(rule -> rule.matcher(text).lookingAt())
+        .map(states::get)
         .findFirst()
         .orElse(Sample.WAITING);
   }

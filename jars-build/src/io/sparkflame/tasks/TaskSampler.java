@@ -17,9 +17,11 @@ import io.sparkflame.util.Threads;
 import io.sparkflame.wire.Message;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -46,6 +48,7 @@ public final class TaskSampler {
   private final PendingReports python;
   private final Ledger ledger = new Ledger();
   private final Map<Integer, Long> stageLastActive = new HashMap<>();
+  private final Set<Integer> pythonStages = new HashSet<>();
   private final List<Slice> closed = new ArrayList<>();
   private final Thread thread;
 
@@ -200,6 +203,10 @@ public final class TaskSampler {
       SparkTask task = tasks.next();
       boolean ended = task.hasEnded();
       stageLastActive.put(task.stage, now);
+      if (!task.links.isEmpty()) {
+        pythonStages.add(task.stage);
+      }
+      task.usesPython = pythonStages.contains(task.stage);
       if (!ended) {
         task.startClock();
       }
@@ -212,6 +219,7 @@ public final class TaskSampler {
     }
     if (cut) {
       lastCut = now;
+      pythonStages.retainAll(stageLastActive.keySet());
     }
   }
 

@@ -140,7 +140,7 @@ public final class AsyncEngine implements Engine {
 
   @Override
   public void follow(Thread thread) throws ReflectiveOperationException {
-    if (FOLLOWED.add(thread)) {
+    if (thread.isAlive() && FOLLOWED.add(thread)) {
       library.addThread(thread);
     }
   }
