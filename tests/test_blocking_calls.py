@@ -4,8 +4,8 @@ import json
 import os
 import subprocess
 
-from support.java import JAVA, classpath, compile_jar
 import pytest
+from support.java import JAVA, classpath, compile_jar
 
 pytestmark = pytest.mark.slow
 

@@ -77,6 +77,18 @@ def test_a_path_is_the_same_everywhere(filename, short):
 REPORT = Report(7, 1.0, 2.0, [Entry(("a (x.py:1)", "ü b (y.py:2)"), 5, "running", 2, 0.5, 0.25)], 0)
 
 
+@pytest.mark.parametrize("platform", [sys.platform, "darwin"])
+def test_a_program_that_the_script_turns_into_gets_no_signal(platform):
+    start = SCRIPT.partition("def runs")[0] + "driver.listen(lambda _: None, 0.001, 1)\n"
+    script = (
+        start + "import os; os.execl(sys.executable, sys.executable, '-c', 'sum(range(10**7))')"
+    )
+    assert (
+        subprocess.run([sys.executable, "-c", script, f"{jar_path()}/python", platform]).returncode
+        == 0
+    )
+
+
 def test_a_stack_ends_at_its_root_or_is_cut_at_the_limit():
     def descend(depth, root):
         return descend(depth - 1, root) if depth else frames.codes_of(sys._getframe(), root)

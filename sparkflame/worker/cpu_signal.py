@@ -40,6 +40,8 @@ class CpuSignal:
                 self._patches.wrap(signal, "set_wakeup_fd", self._set_wakeup_fd)
                 # The public function looks this one up for each call.
                 self._patches.wrap(_signal, "signal", self._set_handler)
+                for name in ("execv", "execve") if isinstance(self._timer, ProcessTimer) else ():
+                    self._patches.wrap(os, name, self._exec)
 
     def arm(self) -> None:
         """Starts the signal, unless the job has taken it."""
@@ -100,6 +102,14 @@ class CpuSignal:
         finally:
             self.arm()
         return _signal.SIG_DFL if previous is self._handler else previous
+
+    def _exec(self, original: Callable[..., None], *arguments: Any, **options: Any) -> None:
+        """A process's timer outlives `exec`, and its signal would kill the new program."""
+        self.disarm()
+        try:
+            original(*arguments, **options)
+        finally:
+            self.arm()
 
     def _set_wakeup_fd(self, original: Callable[..., int], file: int, **options: Any) -> int:
         """Every signal writes a byte to the wakeup file, and ours would crowd out the job's."""

@@ -76,7 +76,12 @@ class Sampler:
         self.why_unwatched = why_unsafe()
         if not self.why_unwatched:
             self._patches.wrap(sys, "addaudithook", self._add_audit_hook)
-            self.watcher.start(self.task_step(), self._root, self._with_helpers, self.send_raw_step)
+            try:
+                self.watcher.start(
+                    self.task_step(), self._root, self._with_helpers, self.send_raw_step
+                )
+            except RuntimeError:
+                self.why_unwatched = "no further thread could be started"
 
     def stop(self) -> None:
         """Ends the sampling, and gives back the signal and all else that it held."""

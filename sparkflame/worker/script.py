@@ -26,8 +26,8 @@ class ScriptSampling:
         self._resume()
         sys.meta_path.insert(0, self)
 
-    def find_spec(self, *_: object) -> None:
-        context = vars(sys.modules.get("pyspark", sys)).get("SparkContext")
+    def find_spec(self, *_: object, **_options: object) -> None:
+        context = getattr(sys.modules.get("pyspark"), "__dict__", {}).get("SparkContext")
         if context is not None and not self._follows_spark:
             self._follows_spark = True
             with suppress(AttributeError):
@@ -39,14 +39,16 @@ class ScriptSampling:
         self, original: Callable[..., None], *arguments: Any, **options: Any
     ) -> None:
         if threading.current_thread() is threading.main_thread():
-            self._resume()
+            with suppress(Exception):
+                self._resume()
         original(*arguments, **options)
 
     def _stop_context(self, original: Callable[..., None], *arguments: Any, **options: Any) -> None:
         """The last report goes first, since the JVM writes the profile as it stops."""
         stop, self._stop = self._stop, None
         if stop:
-            stop()
+            with suppress(Exception):
+                stop()
         if self in sys.meta_path:
             sys.meta_path.remove(self)
         original(*arguments, **options)

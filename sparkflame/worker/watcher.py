@@ -139,7 +139,11 @@ class Watcher:
         sleeps = takewhile(not_, starmap(self._stopping.acquire, get(self, "_sleep_arguments")))
         self._stopping.acquire()
         self._stopped.acquire()
-        _start_thread(chain(map(is_not, sleeps, work), islice(call(self._stopped.release), 1)))
+        try:
+            _start_thread(chain(map(is_not, sleeps, work), islice(call(self._stopped.release), 1)))
+        except RuntimeError:
+            self._stopped.release()
+            raise
 
     def stop(self) -> bool:
         """Tells whether the thread has ended."""

@@ -13,7 +13,9 @@ public final class Checksums {
   static long hotMethod(String line) {
     long sum = line.hashCode();
     for (long until = System.nanoTime() + 20_000_000; System.nanoTime() < until; ) {
-      sum = Long.rotateLeft(sum * 31, 7);
+      for (int step = 0; step < 20_000; step++) {
+        sum = (sum * 31) ^ (sum >>> 7);
+      }
     }
     return sum;
   }

@@ -77,10 +77,12 @@ final class AttachedSamplers implements Samplers {
       return;
     }
     blocks.add(block);
-    RunningSamplers.register(context, this);
-    onOwnThread(this::startNewcomers);
     driverThreads =
         new ThreadSampler(settings, DriverLabels.of(context), true, TaskThreads::matches, log);
+    RunningSamplers.register(context, this);
+    onOwnThread(this::startNewcomers);
+    // Reaching the executors is not the block's work.
+    driverThreads.take(false);
     watcher = Threads.start("attach-watcher", log, this::watch);
   }
 

@@ -77,13 +77,16 @@ public final class Recording {
   /** The block's profile, as the bytes of one segment. */
   public synchronized byte[] stop() throws Exception {
     stopped.countDown();
-    block.endBefore(context.isStopped() ? Integer.MAX_VALUE : nextStage());
     Coverage reached;
     synchronized (RunningSamplers.class) {
       try {
-        TaskEnds.awaitDelivery(context);
-        block.awaitTasks(context.isStopped() ? 0 : 3000);
-        reached = samplers.complete(block);
+        try {
+          block.endBefore(context.isStopped() ? Integer.MAX_VALUE : nextStage());
+          TaskEnds.awaitDelivery(context);
+          block.awaitTasks(context.isStopped() ? 0 : 3000);
+        } finally {
+          reached = samplers.complete(block);
+        }
       } finally {
         context.removeSparkListener(block);
         context.removeSparkListener(workload);

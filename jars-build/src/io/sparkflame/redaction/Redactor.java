@@ -26,7 +26,7 @@ public final class Redactor {
   /** Takes a look-up of Spark's settings, which gives null for one that is not set. */
   public Redactor(UnaryOperator<String> setting) {
     String regex = setting.apply("spark.redaction.regex");
-    keys = Pattern.compile(regex == null ? "(?i)secret|password|token|access[.]?key" : regex);
+    keys = Pattern.compile(regex == null ? "(?i)secret|password|token|access[._ -]?key" : regex);
     for (String key : TEXT_SETTINGS) {
       if (setting.apply(key) != null) {
         patterns.add(Pattern.compile(setting.apply(key)));
@@ -53,7 +53,10 @@ public final class Redactor {
       PlanLiterals literals = new PlanLiterals(texts, keys);
       // Where Spark has shortened a text, the key may be in the part that is gone.
       texts.replaceAll(
-          text -> keys.matcher(text).find() || text.contains("...") ? literals.hide(text) : text);
+          text ->
+              keys.matcher(text).find() || text.contains("...")
+                  ? literals.hide(cut(text, maxLength + LOOK_AHEAD))
+                  : text);
     }
     texts.replaceAll(text -> cut(text, maxLength));
     return texts;

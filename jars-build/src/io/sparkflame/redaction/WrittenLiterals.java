@@ -10,8 +10,14 @@ import java.util.regex.Pattern;
 final class WrittenLiterals {
   private static final Pattern SQL =
       Pattern.compile(
-          "(?i)\\s*+\\(?(select|with|insert|update|delete|merge|create|alter)\\s.*\\b(from|into|table|view|set|as)\\b",
-          Pattern.DOTALL);
+          "(?is)\\s*+\\(?(select\\s.*\\bfrom\\b|with\\s+\\w+\\s+as\\s*\\(|insert\\s+(into|overwrite)\\s"
+              + "|update\\s+\\S+\\s+set\\s|delete\\s+from\\s|merge\\s+into\\s"
+              + "|(create(\\s+or\\s+replace)?(\\s+temp\\w*|\\s+external)?|alter)\\s+(table|view)\\s)");
+
+  /** As in "secret key: x" and "password for admin is x". */
+  private static final Pattern MORE_WORDS =
+      Pattern.compile("[\\w.#-]*+(?:[ \\t]++[\\w.-]++){1,3}?(?=[ \\t]*+[:=]|[ \\t]++is\\s)");
+
   private static final Pattern NUMBER = Pattern.compile("(?<![\\w.])\\d[\\w.]*+");
   private static final Pattern JSON_KEY = Pattern.compile("([\"'])[\\w. -]{1,100}+\\1\\s*+:");
   private static final String COMPARISON =
@@ -49,6 +55,10 @@ final class WrittenLiterals {
         literals.hideValueBefore(key.start());
       }
       literals.hideValueAfter(key.end());
+      Matcher longerKey = MORE_WORDS.matcher(text).region(key.end(), text.length());
+      if (!literals.isSql && longerKey.lookingAt()) {
+        literals.hideValueAfter(longerKey.end());
+      }
     }
     for (Matcher number = NUMBER.matcher(text); number.find(); ) {
       literals.mask.hide(number.start(), number.end());
@@ -113,7 +123,7 @@ final class WrittenLiterals {
       return;
     }
     String operator = gap.group(1);
-    if (isSql && !operator.contains("=")) {
+    if (isSql && !operator.matches("(?s)[^=:]*(=|:\\s).*")) {
       return;
     }
     // A value may itself start with an operator's sign or word, so only the first sign stays.

@@ -7,6 +7,7 @@ import io.sparkflame.sampling.Engine;
 import io.sparkflame.sampling.EngineEvent;
 import io.sparkflame.sampling.FrameNames;
 import io.sparkflame.sampling.KernelThreads;
+import io.sparkflame.util.Log;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -85,7 +86,8 @@ final class AsyncRun {
   List<EngineEvent> read(boolean isLast) throws Exception {
     List<EngineEvent> events = new ArrayList<>();
     try {
-      cost.read(library);
+      // A failure here must not keep the profiler from being stopped.
+      Log.silent().guard("read the cost", () -> cost.read(library));
       isRunning = !isLast;
       library.execute(isLast ? "stop,loglevel=none" : "dump,jfr,loglevel=none");
       try (RandomAccessFile recording = new RandomAccessFile(file.toFile(), "r")) {
