@@ -43,8 +43,8 @@ def cell(home: Path, profiler: str, case: str, runs: Mapping[str, Any]) -> str:
     own = runs[profiler][case]
     pure, rest = READERS[profiler](home / profiler, case, own["other"])
     error = 100 * (pure / (pure + rest) - own["share"])
-    speed = own["rate"] / runs["none"][case]["rate"]
-    return f"{pure / (pure + rest):.1%} ({error:+.1f}), {speed:.2f}x"
+    speed = f", {own['rate'] / runs['none'][case]['rate']:.2f}x" if "none" in runs else ""
+    return f"{pure / (pure + rest):.1%} ({error:+.1f}){speed}"
 
 
 def main() -> None:
@@ -61,18 +61,19 @@ def main() -> None:
                 conf={},
                 profiled=name == "sparkflame",
             )
-            for name in ["none", *options.only]
+            # The throughput matters only beside other profilers.
+            for name in ["none"] * (len(options.only) > 1) + options.only
         }
         print("The pure-Python half's share (its error in points), and the throughput:\n")
         print_table(
-            ["the other half", "unprofiled share", *options.only],
+            ["the other half", "true share", *options.only],
             [
                 [
                     case,
                     f"{truth['share']:.1%}",
                     *(cell(home, name, case, runs) for name in options.only),
                 ]
-                for case, truth in runs["none"].items()
+                for case, truth in next(iter(runs.values())).items()
             ],
         )
 

@@ -64,8 +64,8 @@ public final class PerfEngine implements Engine {
                     settings.intervalNanos,
                     (long) (EVENT_COST_NANOS / BudgetShare.ASYNC_OR_PERF.of(settings))));
     // With no event named, perf takes cycles, or cpu-clock where there are no hardware counters.
-    String record =
-        "perf record -g -B -N --no-bpf-event -k monotonic -F " + frequency + " -p " + pid;
+    String record = "perf record -g -B -N --no-bpf-event -k monotonic -F " + frequency;
+    // Not on this process: the check would fail whenever one of its threads ends meanwhile.
     probe(record + " -o - -- true >/dev/null");
     JitSymbols symbols = new JitSymbols(pid, settings.budget);
     try {
@@ -82,7 +82,7 @@ public final class PerfEngine implements Engine {
               + " the JVM's options (spark.executor.extraJavaOptions, or in local mode"
               + " --driver-java-options)");
     }
-    return new PerfEngine(record, pid, 1_000_000_000 / frequency, symbols);
+    return new PerfEngine(record + " -p " + pid, pid, 1_000_000_000 / frequency, symbols);
   }
 
   private static void probe(String command) throws IOException, InterruptedException, Unavailable {
