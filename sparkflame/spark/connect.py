@@ -54,7 +54,8 @@ class ConnectCluster:
         self.abandon()
         is_complete = self._await_mark()
         server = ProfileBuilder()
-        for path in newer_segments(self._folder, self._earlier):
+        folder = files.file_system(self._folder).canonical(self._folder)
+        for path in newer_segments(folder, self._earlier) if self._segments() else []:
             try:
                 with files.file_system(path).open(path) as stream:
                     read_segment(stream, path, server)

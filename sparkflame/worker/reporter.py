@@ -17,6 +17,7 @@ from .watcher import SILENCE_SECONDS, Handover, Snapshot
 _GAP_SECONDS = 0.25
 
 _WORTH_SAYING_SECONDS = 0.2
+_NOTABLE_WAITS = 0.03
 
 _OTHER_THREADS = "[native or short-lived threads]"
 _UNWATCHED = "[blocked, not sampled]"
@@ -113,6 +114,7 @@ class Reporter(Sampler):
         self._send(report._replace(cost=cost, approximate=approximate, last=last))
         self.unsignalled_seconds = 0
         if last:
+            self.watcher.expects_waits, self._unseen_blocked = False, 0
             # This call ran outside the signal's handler, which measures the others.
             self.signal_cost += self.probe.cpu() - now.cpu
         self.budget.spend(busy, on_signals, on_snapshots - (now.idle_cost - before.idle_cost))
@@ -168,7 +170,8 @@ class Reporter(Sampler):
             blocked = [each for each in own if each.blocked] + helpers
             sampled = sum([each.wall for each in blocked])
             measured = max(0, now.time - before.time - cpu - queued) + self._unseen_blocked
-            self._unseen_blocked = 0 if sampled else min(measured, 3 * self.budget.pause)
+            self._unseen_blocked = 0 if sampled else min(measured, self.period)
+            self.watcher.expects_waits = measured > _NOTABLE_WAITS * (now.time - before.time)
             for each in blocked if sampled else ():
                 each.wall *= measured / sampled
 

@@ -92,6 +92,8 @@ class Watcher:
         self.thinning = 1
         self.is_paused = False
         self.last_signal = 0.0
+        self.expects_waits = False
+        """The clocks show blocked time, though the last snapshots may have missed it."""
         self.handover: tuple[Any, ...] = (0.0, 0.0, 0.0, (0.0, None, 0.0, False, False, False, {}))
         """A `Handover`, as a plain tuple for `marshal`."""
         self.header: tuple[Any, ...] | None = None
@@ -223,7 +225,10 @@ class Watcher:
     def _rest_step(self) -> Step:
         cpu, pause, sleep = call(time.thread_time), get(self._budget, "pause"), get(self, "_sleep")
         idle_cost = call(add, get(self, "idle_cost"), call(sub, cpu, get(self, "cost")))
-        is_quiet = call(gt, call(sub, get(self, "_now"), get(self, "_last_news")), _QUIET_SECONDS)
+        has_no_news = call(
+            gt, call(sub, get(self, "_now"), get(self, "_last_news")), _QUIET_SECONDS
+        )
+        is_quiet = when(get(self, "expects_waits"), False, has_no_news)
         usual = call(
             mul, when(is_quiet, call(max, pause, _QUIET_PAUSE), pause), get(self, "thinning")
         )
