@@ -40,6 +40,7 @@ WORKLOADS = {
 }
 PAIR_SECONDS = float(os.environ.get("PAIR_SECONDS", 300))
 WARM_UP_SECONDS = 12
+SETTLE_SECONDS = 0.2
 RIVALS_PAIRS = 6
 INIT_SESSIONS = 5
 DICE = random.Random(9)
@@ -79,7 +80,13 @@ def own_cell(session: Session, command: str) -> str:
     repeat(session, command, WARM_UP_SECONDS)
     logs, began = [], time.monotonic()
     while time.monotonic() - began < PAIR_SECONDS:
-        logs.append(pair(session, profilers.sparkflame, lambda: session.cpu_seconds(command)))
+        seconds = {}
+        for state in DICE.sample(["on", "off"], 2):
+            # Switching is work too, so every run follows a switch and a pause.
+            session.run(f"turn {state}")
+            time.sleep(SETTLE_SECONDS)
+            seconds[state] = session.cpu_seconds(command)
+        logs.append(math.log(seconds["on"] / seconds["off"]))
     return f"{change(logs)} ({len(logs)})"
 
 
@@ -89,9 +96,8 @@ def own(home: Path, conf: dict[str, object]) -> None:
         session.run("write_table")
         session.run("turn off")
         check_switch(session)
-        print_table(["workload", "added CPU time (pairs)"], [])
-        for name, command in WORKLOADS.items():
-            print(f"| {name} | {own_cell(session, command)} |", flush=True)
+        rows = [[name, own_cell(session, command)] for name, command in WORKLOADS.items()]
+    print_table(["workload", "added CPU time (pairs)"], rows)
 
 
 def stated(home: Path, _: dict[str, object]) -> None:

@@ -8,10 +8,10 @@ from jupyter_client.manager import start_new_kernel
 from support import ROOT
 from support.cluster import cluster_environment
 
+pytestmark = pytest.mark.slow
+
 START = """
 from pyspark.sql import SparkSession
-
-pytestmark = pytest.mark.slow
 spark = SparkSession.builder.getOrCreate()
 """
 
