@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 
 /** Measures what one run of async-profiler costs outside Java's threads. */
 final class SignalCost {
-  /** The kernel's part of a signal, which no clock in the process shows. See docs/benchmarks.md. */
+  /** An estimate of the kernel's part of a signal, which no clock in the process shows. */
   private static final long DELIVERY_NANOS = 10_000;
 
   private static final Pattern WALK_TIME = Pattern.compile("(?m)^stackwalk_ns_total (\\d+)");
