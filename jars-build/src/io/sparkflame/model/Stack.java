@@ -35,7 +35,7 @@ public final class Stack implements Comparable<Stack> {
   public boolean isProfilers() {
     for (String frame : frames) {
       // One of async-profiler's signals can arrive while it handles the other.
-if (frame.startsWith("io.sparkflame.") || frame.endsWith("::signalHandler")) {
+      if (frame.startsWith("io.sparkflame.") || frame.endsWith("::signalHandler")) {
         return true;
       }
     }
