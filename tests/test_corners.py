@@ -13,6 +13,8 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     conf = {"spark.sparkflame.budget": "5%", "spark.sparkflame.window": "2s"}
+    # Names must not wait for Spark's own news of a running task.
+    conf["spark.executor.heartbeatInterval"] = "100s"
     return run_job(
         tmp_path_factory.mktemp("corners"), job("corners.py"), master="local[2]", conf=conf
     )
@@ -55,3 +57,8 @@ def test_under_foreach_batch_each_plan_names_its_own_operators(run):
         named = sum(time for name, time in found.items() if own in name)
         assert named > 0.9 * sum(found.values()) > 0, found
         assert not any(foreign in name for name in found), found
+
+    names = {frame for stack in run.profile.stack_totals() for frame in stack}
+    assert [
+        name for name in names if re.search(r"Filter.*Generate .*GeneratedIterator", name)
+    ] == []

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from operator import attrgetter
 from typing import Any, Callable, NamedTuple
 
 from sparkflame import files
@@ -17,6 +18,7 @@ from sparkflame.readers.stack_decoder import StackDecoder
 
 _SEGMENT = re.compile(r"(.*)/segments/[^/.][^/]*\.jsonl[^/]*")
 _PLACE = re.compile(r"(.+)-(\d+)-(\d+)\.jsonl\.gz")
+_LAST = attrgetter("last")
 _LISTINGS = 5
 _READ_AHEAD = 2
 
@@ -82,12 +84,24 @@ def current_segments(folder: str) -> list[str]:
 
 def newer_segments(folder: str, known: Collection[str]) -> list[str]:
     """The current segments that hold anything which the known ones do not."""
-    reached: dict[str, int] = {}
-    for place in map(_place_of, known):
-        reached[place.writer] = max(place.last, reached.get(place.writer, 0))
+    reached = _last_by_writer(known)
     with files.reading(folder):
         current = _current(_in_order(folder))
     return [file.path for place, file in current if place.last > reached.get(place.writer, 0)]
+
+
+def count_absent(known: Collection[str], newer: Collection[str]) -> int:
+    """How many segments were written after the known ones, and are not among the newer."""
+    reached = _last_by_writer(known)
+    written = sum(last - reached.get(name, 0) for name, last in _last_by_writer(newer).items())
+    return written - sum(
+        place.last - max(place.first - 1, reached.get(place.writer, 0))
+        for place in map(_place_of, newer)
+    )
+
+
+def _last_by_writer(paths: Collection[str]) -> dict[str, int]:
+    return {place.writer: place.last for place in sorted(map(_place_of, paths), key=_LAST)}
 
 
 def _read_segments(folder: str, builder: ProfileBuilder, on_read: Callable[[int], None]) -> None:
@@ -135,7 +149,7 @@ def note_gaps(
         if not own[-1].final:
             notes.append(f"{folder} is not finished: its job is still running, or was killed")
     attempts = {header.writer for header in headers if header.writer.startswith("driver-")}
-    # Drivers now store each attempt as an application of its own; older profiles have one.
+    # A stored profile may have several attempts under one application id.
     if len(attempts) > len({header.application for header in headers}):
         notes.append(
             f"{folder} holds {len(attempts)} attempts, which number their stages and queries alike:"

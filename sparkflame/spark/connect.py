@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -12,7 +13,7 @@ from sparkflame.errors import SparkflameError
 from sparkflame.jar import PLUGIN_CLASS
 from sparkflame.model import Profile, ProfileBuilder
 from sparkflame.readers.segment import DamagedSegment, read_segment
-from sparkflame.readers.store import folder_of, newer_segments
+from sparkflame.readers.store import count_absent, folder_of, newer_segments
 from sparkflame.spark.settings import PREFIX
 
 _PATIENCE_SECONDS = 30
@@ -36,6 +37,7 @@ class ConnectCluster:
         given = {key: spark.conf.get(PREFIX + key, None) for key in keys}
         self.settings = {key: value for key, value in given.items() if value is not None}
         self._earlier = self._segments()  # Fails now if they cannot be read.
+        self._path = files.file_system(folder).canonical(folder)
         self._id = uuid.uuid4().hex[:12]
         spark.addTag(f"sparkflame-{self._id}")
 
@@ -53,14 +55,13 @@ class ConnectCluster:
     def stop(self) -> Profile:
         self.abandon()
         is_complete = self._await_mark()
-        server = ProfileBuilder()
-        folder = files.file_system(self._folder).canonical(self._folder)
-        for path in newer_segments(folder, self._earlier) if self._segments() else []:
-            try:
-                with files.file_system(path).open(path) as stream:
-                    read_segment(stream, path, server)
-            except (OSError, DamagedSegment) as error:
-                server.coverage.notes.append(f"skipped a segment of the server's: {error}")
+                newer = newer_segments(self._path, self._earlier)
+        server = _read(newer)
+        if absent := count_absent(self._earlier, newer):
+            server.coverage.notes.append(
+                f"{self._folder} lacks {absent} of the segments that were written during the block"
+                " (expired, or deleted)"
+            )
         # The coverage is that of all the server's sessions, for as long as the block ran.
         builder = ProfileBuilder()
         builder.add_profile(server.build().filter(tags=f"sparkflame-{self._id}"))
@@ -83,17 +84,24 @@ class ConnectCluster:
         finally:
             self._spark.removeTag(mark)
         deadline = time.monotonic() + _PATIENCE_SECONDS
-        news = ProfileBuilder()
-        while mark not in news.coverage.marks and time.monotonic() < deadline:
+                while time.monotonic() < deadline:
             time.sleep(0.2)
-            for path in self._segments() - seen:
-                seen.add(path)
-                with (
-                    suppress(OSError, DamagedSegment),
-                    files.file_system(path).open(path) as stream,
-                ):
-                    read_segment(stream, path, news)
-        return mark in news.coverage.marks
+            news = self._segments() - seen
+            if mark in _read(news).coverage.marks:
+                return True
+            seen |= news
+        return False
 
     def qualify(self, path: str) -> str:
         return path
+
+
+def _read(segments: Iterable[str]) -> ProfileBuilder:
+    builder = ProfileBuilder()
+    for path in segments:
+        try:
+            with files.file_system(path).open(path) as stream:
+                read_segment(stream, path, builder)
+        except (OSError, DamagedSegment) as error:
+            builder.coverage.notes.append(f"skipped a segment of the server's: {error}")
+    return builder

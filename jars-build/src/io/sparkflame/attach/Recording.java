@@ -52,9 +52,15 @@ public final class Recording {
               context.applicationId(), SparkProcess.appName(context), "block", samplers.settings());
       block = new BlockRecorder(nextStage());
       workload = new WorkloadEvents(context.conf(), SparkProcess.log());
-      context.addSparkListener(workload);
-      context.addSparkListener(block);
-      samplers.add(block);
+      try {
+        context.addSparkListener(workload);
+        context.addSparkListener(block);
+        samplers.add(block);
+      } catch (RuntimeException | Error failure) {
+        stopped.countDown();
+        removeListeners();
+        throw failure;
+      }
     }
   }
 
@@ -88,8 +94,7 @@ public final class Recording {
           reached = samplers.complete(block);
         }
       } finally {
-        context.removeSparkListener(block);
-        context.removeSparkListener(workload);
+        removeListeners();
       }
     }
     Table table = block.finish(reached, samplers.settings().windowMillis);
@@ -97,6 +102,11 @@ public final class Recording {
     writer.noteSamplers(table.coverage);
     Segment segment = new Segment(1, 1, table, System.currentTimeMillis());
     return SegmentFormat.encode(segment, writer);
+  }
+
+  private void removeListeners() {
+    context.removeSparkListener(block);
+    context.removeSparkListener(workload);
   }
 
   private int nextStage() throws ReflectiveOperationException {

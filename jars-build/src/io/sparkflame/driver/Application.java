@@ -72,6 +72,7 @@ final class Application implements Samplers {
             archive,
             executors,
             settings.windowMillis,
+            workload::onMetricsInUse,
             table -> {
               workload.annotate(table);
               if (writer != null) {

@@ -8,6 +8,8 @@ import io.sparkflame.model.Table;
 import io.sparkflame.store.Archive;
 import io.sparkflame.wire.Decoder;
 import io.sparkflame.wire.Message;
+import java.util.function.BiConsumer;
+
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -24,6 +26,7 @@ public final class Collector {
   private final Archive archive;
   private final ExecutorTracker executors;
   private final long windowNanos;
+  private final BiConsumer<Integer, List<Long>> onMetricsInUse;
   private final Consumer<Table> annotator;
   private final Decoder decoder = new Decoder();
 
@@ -32,12 +35,13 @@ public final class Collector {
   private long busyNanos;
 
   public Collector(Archive archive, ExecutorTracker executors, long windowMillis) {
-    this(archive, executors, windowMillis, table -> {});
+    this(archive, executors, windowMillis, (stage, ids) -> {}, table -> {});
   }
 
   /** The annotator sees each table just before it is sealed. */
   public Collector(
-      Archive archive, ExecutorTracker executors, long windowMillis, Consumer<Table> annotator) {
+      Archive archive, ExecutorTracker executors, long windowMillis, BiConsumer<Integer, List<Long>> onMetricsInUse, Consumer<Table> annotator) {
+    this.onMetricsInUse = onMetricsInUse;
     this.annotator = annotator;
     this.archive = archive;
     this.executors = executors;
@@ -50,6 +54,7 @@ public final class Collector {
         decoder.decode(
             bytes,
             (executor, message) -> {
+              message.metricsInUse.forEach(onMetricsInUse);
               add(message.table);
               executors.reported(executor, message);
             });

@@ -12,11 +12,15 @@ import org.apache.spark.scheduler.StageInfo;
 import org.apache.spark.scheduler.TaskInfo;
 import org.apache.spark.storage.RDDInfo;
 import scala.Tuple4;
+import org.apache.spark.TaskContext;
+import org.apache.spark.util.AccumulatorV2;
 
 /**
  * What tells which part of a plan a stage runs. These lists' types differ between Scala versions.
  */
 public final class StageDetails {
+  private static final String SQL_METRIC = "org.apache.spark.sql.execution.metric.SQLMetric";
+
   private StageDetails() {}
 
   /** The names of the operations that made its RDDs, such as "WholeStageCodegen (2)". */
@@ -32,20 +36,15 @@ public final class StageDetails {
     return idsOf(Reflect.call(task, "accumulables"));
   }
 
-  /** The same from a heartbeat, by stage, for the stages that are wanted. */
-  public static Map<Integer, List<Long>> metricIds(
-      SparkListenerExecutorMetricsUpdate heartbeat, IntPredicate isWanted)
-      throws ReflectiveOperationException {
-    Map<Integer, List<Long>> byStage = new HashMap<>();
-    for (Tuple4<?, ?, ?, ?> task :
-        Reflect.elements(Reflect.call(heartbeat, "accumUpdates"), Tuple4.class)) {
-      if (isWanted.test((Integer) task._2())) {
-        byStage
-            .computeIfAbsent((Integer) task._2(), stage -> new ArrayList<>())
-            .addAll(idsOf(task._4()));
-      }
-    }
-    return byStage;
+  
+
+  /** The same on the executor, for a running task. Only Spark's own accumulators are asked. */
+  public static List<Long> metricIds(TaskContext task) throws ReflectiveOperationException {
+    return Reflect.elements(Reflect.call(task.taskMetrics(), "accumulators"), AccumulatorV2.class)
+        .stream()
+        .filter(each -> each.getClass().getName().equals(SQL_METRIC) && !each.isZero())
+        .map(each -> each.id())
+        .collect(Collectors.toList());
   }
 
   private static List<Long> idsOf(Object accumulables) throws ReflectiveOperationException {

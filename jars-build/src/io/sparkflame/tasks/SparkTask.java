@@ -4,8 +4,12 @@ import io.sparkflame.accounting.Clock;
 import io.sparkflame.accounting.TrackedTask;
 import io.sparkflame.accounting.WorkerLink;
 import io.sparkflame.model.Labels;
+import io.sparkflame.spark.StageDetails;
 import io.sparkflame.spark.WorkerSockets;
 import io.sparkflame.util.Log;
+import java.util.List;
+import java.util.Map;
+
 import org.apache.spark.TaskContext;
 import org.apache.spark.executor.TaskMetrics;
 
@@ -36,6 +40,14 @@ final class SparkTask extends TrackedTask {
             ? (metrics.executorRunTime() + metrics.executorDeserializeTime()) * 1_000_000
             : wall(),
         cpu == 0 ? cpu() : cpu);
+  }
+
+  /** One running task speaks for its stage. Without it, the driver learns when a task ends. */
+  void addMetricsInUse(Map<Integer, List<Long>> byStage) {
+    TaskContext running = context;
+    if (running != null && !byStage.containsKey(stage)) {
+      Log.silent().guard("read a task's metrics", () -> byStage.put(stage, StageDetails.metricIds(running)));
+    }
   }
 
   /**

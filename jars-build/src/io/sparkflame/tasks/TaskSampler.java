@@ -236,6 +236,7 @@ public final class TaskSampler {
     ready.stream()
         .filter(slice -> slice.last)
         .forEach(slice -> message.tasksEnded.merge(slice.task.stage, 1, Integer::sum));
+    ready.forEach(slice -> ((SparkTask) slice.task).addMetricsInUse(message.metricsInUse));
     ready.forEach(python::settled);
     if (others.size() > 0) {
       handOver(message);

@@ -73,6 +73,12 @@ public final class Decoder {
     for (int left = in.count(); left > 0; left--) {
       message.tasksEnded.put(in.count(), in.count());
     }
+    for (int left = in.count(); left > 0; left--) {
+      int stage = in.count();
+      Long[] ids = new Long[in.count()];
+      Arrays.setAll(ids, index -> in.number());
+      message.metricsInUse.put(stage, Arrays.asList(ids));
+    }
     readRows(in, used, message.table);
     readCoverage(in, message.table.coverage);
     sequences.put(name, sequence);

@@ -21,7 +21,7 @@ import java.util.TreeSet;
  * A message is the length of its body, the body, and the definitions.
  */
 public final class Encoder {
-  static final int VERSION = 2;
+  static final int VERSION = 3;
 
   /** Past this, it forgets what it has sent. */
   private static final int MAX_STACKS = 20_000;
@@ -63,6 +63,13 @@ public final class Encoder {
         (stage, count) -> {
           out.number(stage);
           out.number(count);
+        });
+    out.number(message.metricsInUse.size());
+    message.metricsInUse.forEach(
+        (stage, ids) -> {
+          out.number(stage);
+          out.number(ids.size());
+          ids.forEach(out::number);
         });
     writeRows(out, message.table.rows(), stacks);
     writeCoverage(out, message.table.coverage);

@@ -1,6 +1,8 @@
 package io.sparkflame.wire;
 
 import io.sparkflame.model.Table;
+import java.util.List;
+
 import java.util.HashMap;
 import java.util.Map;
 
@@ -23,7 +25,11 @@ public final class Message {
   /** By stage, how many ended tasks this message completes; the driver counts them off. */
   public final Map<Integer, Integer> tasksEnded = new HashMap<>();
 
+  /** By stage, the SQL metrics that a running task uses. They tell which operators it runs. */
+  public final Map<Integer, List<Long>> metricsInUse = new HashMap<>();
+
   public void addAll(Message other) {
+    metricsInUse.putAll(other.metricsInUse);
     table.addAll(other.table);
     other.tasksEnded.forEach((stage, count) -> tasksEnded.merge(stage, count, Integer::sum));
   }

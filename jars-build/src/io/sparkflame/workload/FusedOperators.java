@@ -45,7 +45,7 @@ final class FusedOperators {
 
   private static void addInputOf(Operator operator, Set<Operator> held) {
     for (Operator child : operator.children) {
-      if (child.codegen == operator.codegen) {
+      if (child.sharesClassWith(operator)) {
         addLoopEndingIn(child, held);
       }
     }
@@ -53,7 +53,7 @@ final class FusedOperators {
 
   private static void addConsumersOf(Operator operator, Set<Operator> held) {
     Operator next = operator.parent;
-    while (next != null && next.codegen == operator.codegen) {
+    while (next != null && next.sharesClassWith(operator)) {
       held.add(next);
       next = next.blocks() ? null : next.parent;
     }

@@ -75,6 +75,11 @@ final class Operator {
     return name.startsWith("Scan ExistingRDD");
   }
 
+  /** A nested plan numbers its classes from 1 again, so the number alone does not tell. */
+  boolean sharesClassWith(Operator other) {
+    return codegen == other.codegen && fragment == other.fragment;
+  }
+
   boolean isPython() {
     return PYTHON.matcher(name).matches();
   }

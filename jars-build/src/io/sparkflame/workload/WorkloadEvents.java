@@ -8,6 +8,8 @@ import io.sparkflame.spark.SqlEvent;
 import io.sparkflame.spark.StageDetails;
 import io.sparkflame.spark.TaskEnds;
 import io.sparkflame.util.Log;
+import java.util.Collection;
+
 import java.util.List;
 import java.util.Properties;
 import java.util.regex.Matcher;
@@ -157,22 +159,18 @@ public final class WorkloadEvents extends SparkListener {
         });
   }
 
-  /** Heartbeats tell of a stage whose first task runs for long. */
-  @Override
-  public void onExecutorMetricsUpdate(SparkListenerExecutorMetricsUpdate event) {
-    follow(
-        "read a heartbeat",
-        () ->
-            StageDetails.metricIds(event, this::isUnplaced)
-                .forEach((stage, ids) -> inspect(workload.stage(stage), ids)));
+    /** Executors tell of a stage whose first task runs for long, before its samples are named. */
+  public void onMetricsInUse(int stageId, Collection<Long> metricIds) {
+    withStage(
+        stageId,
+        stage -> {
+          if (stage.query != null && !stage.accumulators.containsAll(metricIds)) {
+            inspect(stage, metricIds);
+          }
+        });
   }
 
-  private boolean isUnplaced(int id) {
-    StageRun stage = workload.stage(id);
-    return stage != null && stage.query != null && stage.fragments.isEmpty();
-  }
-
-  private void inspect(StageRun stage, List<Long> metricIds) {
+  private void inspect(StageRun stage, Collection<Long> metricIds) {
     stage.accumulators.addAll(metricIds);
     workload.locate(stage);
   }
