@@ -11,6 +11,7 @@ NAMES = (
     "whole_job",
     "scale",
     "jvm_accuracy",
+    "sample_rates",
     "error_bars",
     "samplers",
     "python_accuracy",

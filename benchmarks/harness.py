@@ -13,6 +13,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from sparkflame import Profile
 from sparkflame.jar import find_java, jar_path
 from sparkflame.spark import async_profiler
 from sparkflame.spark.installation import private_cluster_environment, pyspark_home
@@ -70,6 +71,11 @@ def compile_java(classes: Path, *packages: str) -> None:
     sources = [path for package in packages for path in (root / package).rglob("*.java")]
     javac = [Path(find_java()).with_name("javac"), "-proc:none", "-cp", class_path(classes)]
     subprocess.run([*javac, "-d", classes, *sources], check=True)
+
+
+def sample_rate(profile: Profile) -> str:
+    """Samples for a second of task time."""
+    return f"{profile.visible().columns['count'].sum() / profile.total * 1000:.0f}"
 
 
 def margin(values: Sequence[float]) -> float:

@@ -14,7 +14,7 @@ from collections import Counter
 from itertools import product
 from pathlib import Path
 
-from harness import JOBS, async_profiler_library, print_table, run_job
+from harness import JOBS, async_profiler_library, print_table, run_job, sample_rate
 
 import sparkflame
 from sparkflame import Profile
@@ -62,10 +62,6 @@ def run(home: Path, name: str, master: str = "local[2]", *queries: int) -> Profi
     return sparkflame.load(output if is_plain else home / name / "sparkflame-profiles")
 
 
-def rate(profile: Profile) -> str:
-    return f"{profile.visible().columns['count'].sum() / profile.total * 1000:.0f}"
-
-
 def main(home: Path) -> None:
     if not (DATA / "lineitem.parquet").exists():
         DATA.mkdir(parents=True, exist_ok=True)
@@ -85,8 +81,8 @@ def main(home: Path) -> None:
         ["plain async-profiler's overlap with itself", f"{overlap(*plain):.0%}"],
         ["our overlap with it, mean of four pairs", f"{sum(crossed) / 4:.0%}"],
         [f"largest difference ({worst})", f"{50 * twice_the_gap:.1f} points"],
-        ["samples a second of task time", f"{rate(ours_1)}, {rate(ours_2)}"],
-        ["with 16 task threads", rate(run(home, "wide", "local[16]", 3, 13))],
+        ["samples a second of task time", f"{sample_rate(ours_1)}, {sample_rate(ours_2)}"],
+        ["with 16 task threads", sample_rate(run(home, "wide", "local[16]", 3, 13))],
         ["task time, in s", f"{ours_1.total / 1000:.0f}, {ours_2.total / 1000:.0f}"],
         ["significant changes between our runs", ours_1.diff(ours_2).significant.sum()],
         ["between their folded files", Profile.diff(*folded).significant.sum()],

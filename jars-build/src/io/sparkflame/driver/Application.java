@@ -79,10 +79,9 @@ final class Application implements Samplers {
                 writer.noteSamplers(table.coverage);
               }
             });
-    context.listenerBus().addToQueue(workload, "sparkflame");
     context
         .listenerBus()
-        .addToQueue(new SchedulerEvents(executors, marks::offer, log), "sparkflame");
+        .addToQueue(new SchedulerEvents(executors, workload, marks::offer, log), "sparkflame");
     script = new ScriptSamples(settings, DriverLabels.of(context));
     driverThreads =
         new ThreadSampler(settings, DriverLabels.of(context), false, TaskThreads::matches, log);

@@ -3,6 +3,10 @@ package io.sparkflame.driver;
 import io.sparkflame.spark.SqlEvent;
 import io.sparkflame.spark.TaskEnds;
 import io.sparkflame.util.Log;
+import io.sparkflame.workload.WorkloadEvents;
+import org.apache.spark.scheduler.SparkListenerStageCompleted;
+import org.apache.spark.scheduler.SparkListenerStageSubmitted;
+
 import java.util.function.Consumer;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
@@ -11,15 +15,17 @@ import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.scheduler.SparkListenerTaskStart;
 
-/** Tells the executor tracker what the scheduler does. */
+/** Passes on what the scheduler does. It is one listener, since Spark times each for each event. */
 final class SchedulerEvents extends SparkListener {
   private static final String END_TAG = "sparkflame-end-";
 
   private final ExecutorTracker executors;
+  private final WorkloadEvents workload;
   private final Consumer<String> onMark;
   private final Log log;
 
-  SchedulerEvents(ExecutorTracker executors, Consumer<String> onMark, Log log) {
+  SchedulerEvents(ExecutorTracker executors, WorkloadEvents workload, Consumer<String> onMark, Log log) {
+ this.workload = workload;
     this.onMark = onMark;
     this.log = log;
     this.executors = executors;
@@ -36,13 +42,25 @@ final class SchedulerEvents extends SparkListener {
   }
 
   @Override
+  public void onStageSubmitted(SparkListenerStageSubmitted event) {
+    workload.onStageSubmitted(event);
+  }
+
+  @Override
+  public void onStageCompleted(SparkListenerStageCompleted event) {
+    workload.onStageCompleted(event);
+  }
+
+  @Override
   public void onTaskStart(SparkListenerTaskStart event) {
+    workload.onTaskStart(event);
     executors.taskStarted(event.taskInfo().executorId());
     ListenerBatching.afterTaskLaunchedAt(event.taskInfo().launchTime());
   }
 
   @Override
   public void onTaskEnd(SparkListenerTaskEnd event) {
+ workload.onTaskEnd(event);
     if (!TaskEnds.isRepeat(event)) {
       executors.taskEnded(event.taskInfo().executorId(), event.stageId(), TaskEnds.millis(event));
     }
@@ -51,6 +69,7 @@ final class SchedulerEvents extends SparkListener {
   /** A Connect client says that its recording has ended by running a query with a tag. */
   @Override
   public void onOtherEvent(SparkListenerEvent event) {
+    workload.onOtherEvent(event);
     SqlEvent sql = new SqlEvent(event);
     if (sql.kind == SqlEvent.Kind.START) {
       log.guard(

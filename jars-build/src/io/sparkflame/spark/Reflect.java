@@ -1,5 +1,8 @@
 package io.sparkflame.spark;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -8,6 +11,15 @@ import java.util.List;
 
 /** Reaches the parts of Spark that are private, or whose types differ between versions. */
 final class Reflect {
+  /** A look-up searches all of a Scala collection's many traits. */
+  private static final ClassValue<Map<String, Method>> METHODS =
+      new ClassValue<Map<String, Method>>() {
+        @Override
+        protected Map<String, Method> computeValue(Class<?> type) {
+          return new ConcurrentHashMap<>();
+        }
+      };
+
   private Reflect() {}
 
   static Object field(Object owner, String name) throws ReflectiveOperationException {
@@ -44,8 +56,13 @@ final class Reflect {
   }
 
   static Object call(Object owner, String name) throws ReflectiveOperationException {
-    Method method = owner.getClass().getMethod(name);
-    method.setAccessible(true);
+    Map<String, Method> known = METHODS.get(owner.getClass());
+    Method method = known.get(name);
+    if (method == null) {
+      method = owner.getClass().getMethod(name);
+      method.setAccessible(true);
+      known.put(name, method);
+    }
     return method.invoke(owner);
   }
 

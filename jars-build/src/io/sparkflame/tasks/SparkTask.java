@@ -18,6 +18,9 @@ final class SparkTask extends TrackedTask {
   /** Null before the task is deserialised, and after its end. */
   volatile TaskContext context;
 
+  /** Whether the plugin's hook has told the engine of its thread. */
+  volatile boolean isAnnounced;
+
   // Used by the sampler's thread alone.
   boolean wasSampled;
   boolean isFollowed;

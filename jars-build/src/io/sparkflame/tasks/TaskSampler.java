@@ -36,6 +36,9 @@ public final class TaskSampler {
 
   private static final long BETWEEN_REPORTS = TimeUnit.SECONDS.toNanos(1);
 
+  /** Each report costs milliseconds. A busy executor is not let go, and the driver waits 3 s. */
+  private static final long BETWEEN_REPORTS_WHEN_BUSY = TimeUnit.MILLISECONDS.toNanos(2500);
+
   /** Bounds the slices in memory, however long the window is. */
   private static final long LONGEST_SLICE = TimeUnit.SECONDS.toNanos(10);
 
@@ -60,6 +63,7 @@ public final class TaskSampler {
   private Window window;
   private long lastCut = System.nanoTime();
   private long lastReport = lastCut - BETWEEN_REPORTS;
+  private long lastFill = lastReport;
   private volatile long threadId = Long.MAX_VALUE;
   private long cpuAtReport;
   private boolean reportIsOwed;
@@ -85,9 +89,10 @@ public final class TaskSampler {
 
   /** Called on the task's thread. */
   public void taskStarted() throws Exception {
-    tracker.started();
+    SparkTask task = tracker.started();
     if (probe != null) {
       probe.taskStarted();
+      task.isAnnounced = true;
     }
   }
 
@@ -175,15 +180,21 @@ public final class TaskSampler {
     closeSlices(cut, now);
     window = current;
     reportIsOwed |= cut | stageLastActive.values().removeIf(active -> now - active >= QUIET);
-    if (reportIsOwed && (cut || now - lastReport >= BETWEEN_REPORTS)) {
+    long pause = stageLastActive.isEmpty() ? BETWEEN_REPORTS : BETWEEN_REPORTS_WHEN_BUSY;
+    if (reportIsOwed && (cut || now - lastReport >= pause || hasWaitedForWorkers(now))) {
       Message message = settle(false);
-      // What still waits for samples is tried again in a second.
       reportIsOwed = closed.stream().anyMatch(this::isOverdue);
       if (!message.isEmpty()) {
         lastReport = now;
         send(message, Status.REPORTED);
       }
     }
+  }
+
+  /** What a cut had to leave behind is tried again soon, so that it is stored with its window. */
+  private boolean hasWaitedForWorkers(long now) {
+    return now - lastReport >= BETWEEN_REPORTS
+        && closed.stream().anyMatch(slice -> slice.to - lastCut <= 0);
   }
 
   /** A slice with Python waits for its worker's report, and a kill may cost one window at most. */
@@ -227,7 +238,10 @@ public final class TaskSampler {
   private Message settle(boolean all) {
     long now = System.nanoTime();
     log.guard("read Python's reports", () -> python.read(now));
-    fill();
+    if (all || lacksSamples(lastCut) || closed.stream().anyMatch(slice -> lacksSamples(slice.to))) {
+      lastFill = now;
+      fill();
+    }
     List<Slice> ready = new ArrayList<>();
     closed.removeIf(slice -> (all || isComplete(slice, now)) && ready.add(slice));
     ready.forEach(python::lendTo);
@@ -242,6 +256,10 @@ public final class TaskSampler {
       handOver(message);
     }
     return message;
+  }
+
+  private boolean lacksSamples(long upTo) {
+    return lastFill - upTo <= probe.lagNanos();
   }
 
   private boolean isComplete(Slice slice, long now) {

@@ -54,7 +54,7 @@ public final class TaskTracker {
   }
 
   /** Called on the task's thread. */
-  void started() {
+  SparkTask started() {
     long before = System.nanoTime();
     TaskContext context = TaskContext.get();
     long threadId = Thread.currentThread().getId();
@@ -68,6 +68,7 @@ public final class TaskTracker {
     describe(task, context, runners().get(task.id));
     startedByThread.put(threadId, task);
     hookNanos.add(System.nanoTime() - before);
+    return task;
   }
 
   /** Completes what is known of a task, once it is deserialised. */

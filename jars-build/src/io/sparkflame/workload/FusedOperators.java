@@ -1,5 +1,7 @@
 package io.sparkflame.workload;
 
+import java.util.regex.Pattern;
+
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -11,12 +13,15 @@ import java.util.Set;
  * method are named.
  */
 final class FusedOperators {
+  private static final Pattern MAIN_LOOP = Pattern.compile("processNext|<?init>?|wholestagecodegen_.*");
+  private static final Pattern INPUT_LOOP = Pattern.compile("\\w+_(doAggregateWith(out)?Keys|addToSorter)_.*");
+
   private FusedOperators() {}
 
   /** Takes one class's operators, the topmost first. The result is in the order of the rows. */
   static List<Operator> operatorsIn(String innerClass, String method, List<Operator> generated) {
     Set<Operator> held = new LinkedHashSet<>();
-    if (innerClass.isEmpty() && method.matches("processNext|<?init>?|wholestagecodegen_.*")) {
+    if (innerClass.isEmpty() && MAIN_LOOP.matcher(method).matches()) {
       addLoopEndingIn(generated.get(0), held);
       return new ArrayList<>(held);
     }
@@ -25,7 +30,7 @@ final class FusedOperators {
       if (!owner.hasPrefix(prefix)) {
         continue;
       }
-      if (method.matches("\\w+_(doAggregateWith(out)?Keys|addToSorter)_.*")) {
+      if (INPUT_LOOP.matcher(method).matches()) {
         addInputOf(owner, held);
       }
       held.add(owner);

@@ -56,8 +56,12 @@ final class Operator {
 
   boolean callsPythonByRow;
 
+  private final boolean isPython;
+
   Operator(String nodeName, String detail, Operator parent, int codegen, PlanFragment fragment) {
-    name = nodeName.replaceFirst("\\(.*", "").trim();
+    int options = nodeName.indexOf('(');
+    name = (options < 0 ? nodeName : nodeName.substring(0, options)).trim();
+    isPython = PYTHON.matcher(name).matches();
     this.detail = detail;
     this.parent = parent;
     this.codegen = codegen;
@@ -81,7 +85,7 @@ final class Operator {
   }
 
   boolean isPython() {
-    return PYTHON.matcher(name).matches();
+    return isPython;
   }
 
   /** Whether it takes all its input before it gives a row, which ends a generated loop. */

@@ -20,6 +20,7 @@ final class OperatorFrames {
   private List<PlanFragment> fragments;
 
   private final List<PlanFragment> upstream;
+  private final Interner<String> texts;
   private final List<String> frames = new ArrayList<>();
 
   /** The name of whatever runs at this depth; null while that is unknown. */
@@ -36,7 +37,8 @@ final class OperatorFrames {
   /** The stack may have skipped operators, so it may be in either plan. */
   private boolean mayBeUpstream;
 
-  private OperatorFrames(StageRun stage) {
+  private OperatorFrames(StageRun stage, Interner<String> texts) {
+    this.texts = texts;
     upstream = stage.upstream;
     List<PlanFragment> own = new ArrayList<>(stage.fragments);
     own.removeAll(upstream);
@@ -45,11 +47,11 @@ final class OperatorFrames {
 
   static Stack name(
       Stack stack, StageRun stage, Function<String, FrameRole> roles, Interner<String> texts) {
-    OperatorFrames named = new OperatorFrames(stage);
+    OperatorFrames named = new OperatorFrames(stage, texts);
     for (int depth = 0; depth < stack.depth(); depth++) {
       named.frames.add(named.follow(stack.frame(depth), roles.apply(stack.frame(depth))));
     }
-    return new Stack(named.frames.stream().map(texts::intern).toArray(String[]::new));
+    return new Stack(named.frames.toArray(new String[0]));
   }
 
   private String follow(String frame, FrameRole role) {
@@ -88,7 +90,7 @@ final class OperatorFrames {
   }
 
   private String renamed(String frame, FrameRole role) {
-    return label == null ? frame : label + " (" + role.brief + ")";
+    return label == null ? frame : texts.intern(label + " (" + role.brief + ")");
   }
 
   private void enterFused(FrameRole role) {
@@ -164,7 +166,7 @@ final class OperatorFrames {
 
   private void enter(String name, Operator operator) {
     if (!name.equals(label)) {
-      frames.add(name + ADDED);
+      frames.add(texts.intern(name + ADDED));
       isReadingPython = false;
     }
     label = name;
