@@ -1,27 +1,28 @@
 """What the plugin costs a running job at its default settings, beside other profilers.
 
-Takes the parts to run, of: own, stated, init, rivals, start (which is whole_job.py). The default is
-the first four. PAIR_SECONDS in the environment sets the time spent on each workload's pairs.
+Takes the parts to run, of: steady, paired, init, rivals, start (which is whole_job.py). The default
+is the first four.
 """
 
 from __future__ import annotations
 
 import math
-import os
 import random
 import shutil
 import statistics
 import sys
 import tempfile
-import time
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Callable
 
+import paired_cpu
 import profilers
 import whole_job
+from cpu_clocks import Stopwatch
 from harness import change, compile_java, margin, print_table
 from sessions import Session, running
 
@@ -30,17 +31,16 @@ from sparkflame.jar import PLUGIN_CLASS, jar_path
 
 Profiler = Callable[[Session], AbstractContextManager[None]]
 
-# Noise drifts, so it cancels best between short runs.
 WORKLOADS = {
-    "scan": "scan 1",
-    "join": "join 300000",
-    "call-heavy UDF": "udf 50000",
-    "pandas UDF": "pandas_udf 1500000",
-    "tiny tasks": "tiny_tasks 500",
+    "scan": "scan",
+    "join": "join",
+    "call-heavy UDF": "udf",
+    "pandas UDF": "pandas_udf",
+    "tiny tasks": "tiny_tasks 2000",
 }
-PAIR_SECONDS = float(os.environ.get("PAIR_SECONDS", 300))
 WARM_UP_SECONDS = 12
-SETTLE_SECONDS = 0.2
+STEADY_SPANS = 5
+SPAN_SECONDS = 10
 RIVALS_PAIRS = 6
 INIT_SESSIONS = 5
 DICE = random.Random(9)
@@ -63,62 +63,35 @@ def pair(session: Session, profiler: Profiler, measure: Callable[[], float]) -> 
     return math.log(seconds[True] / seconds[False])
 
 
-def check_switch(session: Session) -> None:
-    def activity() -> tuple[float, float]:
-        for _ in range(3):
-            session.run(WORKLOADS["call-heavy UDF"])
-        return session.signal_seconds(), session.run("hook_seconds")
-
-    before, off = activity(), activity()
-    with profilers.sparkflame(session):
-        on = activity()
-    if off != before or any(old == new for old, new in zip(off, on)):
-        raise SystemExit(f"the switch does not work: {before}, off {off}, on {on}")
-
-
-def own_cell(session: Session, command: str) -> str:
+def steady_row(session: Session, command: str) -> list[str]:
     repeat(session, command, WARM_UP_SECONDS)
-    logs, began = [], time.monotonic()
-    while time.monotonic() - began < PAIR_SECONDS:
-        seconds = {}
-        for state in DICE.sample(["on", "off"], 2):
-            # Switching is work too, so every run follows a switch and a pause.
-            session.run(f"turn {state}")
-            time.sleep(SETTLE_SECONDS)
-            seconds[state] = session.cpu_seconds(command)
-        logs.append(math.log(seconds["on"] / seconds["off"]))
-    return f"{change(logs)} ({len(logs)})"
+    before = counters(session)
+    shares = []
+    for _ in range(STEADY_SPANS):
+        stopwatch = Stopwatch(session)
+        repeat(session, command, SPAN_SECONDS)
+        used = stopwatch.elapsed()
+        shares.append(used.profiler / (used.job + used.runtime))
+    spent = counters(session) - before
+    return [
+        f"{statistics.mean(shares):.2%} ± {100 * margin(shares):.2f}",
+        *(f"{spent[key] / spent['task_us']:.1%}" for key in ("cost_us", "driver_cost_us")),
+    ]
 
 
-def own(home: Path, conf: dict[str, object]) -> None:
-    """In one session, since the JIT makes each JVM differ by more than what is to be measured."""
-    with running(home / "own", conf) as session:
+def steady(home: Path, _: dict[str, object]) -> None:
+    """The profiler's own threads work once a window, so this session is never switched."""
+    conf = {"spark.jars": jar_path(), "spark.plugins": PLUGIN_CLASS}
+    with running(home / "steady", conf) as session:
         session.run("write_table")
-        session.run("turn off")
-        check_switch(session)
-        rows = [[name, own_cell(session, command)] for name, command in WORKLOADS.items()]
-    print_table(["workload", "added CPU time (pairs)"], rows)
-
-
-def stated(home: Path, _: dict[str, object]) -> None:
-    """What the profile itself says that it cost, in a warm session that is never switched."""
-    with running(
-        home / "stated", {"spark.jars": jar_path(), "spark.plugins": PLUGIN_CLASS}
-    ) as session:
-        session.run("write_table")
-        rows = []
-        for name, command in WORKLOADS.items():
-            repeat(session, command, WARM_UP_SECONDS)
-            before = counters(session)
-            repeat(session, command, 30)
-            spent = counters(session) - before
-            costs = (spent[key] / spent["task_us"] for key in ("cost_us", "driver_cost_us"))
-            rows.append([name, *(f"{cost:.2%}" for cost in costs)])
-    print_table(["workload", "on the executor, of task time", "on the driver"], rows)
+        rows = [[name, *steady_row(session, command)] for name, command in WORKLOADS.items()]
+    print_table(["workload", "the profiler's threads", "stated: executor", "stated: driver"], rows)
 
 
 def counters(session: Session) -> Counter[str]:
-    return sparkflame.load(session.home / "sparkflame-profiles").coverage.counters
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # The profile is not finished.
+        return sparkflame.load(session.home / "sparkflame-profiles").coverage.counters
 
 
 def init(home: Path, conf: dict[str, object]) -> None:
@@ -146,7 +119,7 @@ def rivals_cell(session: Session, command: str, profiler: Profiler) -> str:
 
 def rivals(home: Path, conf: dict[str, object]) -> None:
     """With our sampler on jmx and switched off, since a JVM takes only one async-profiler."""
-    commands = ["scan", "join", "udf", "pandas_udf", WORKLOADS["tiny tasks"]]
+    commands = [*list(WORKLOADS.values())[:-1], "tiny_tasks 500"]
     with running(home / "rivals", {**conf, "spark.sparkflame.sampler": "jmx"}) as session:
         session.run("write_table")
         session.run("turn off")
@@ -161,7 +134,7 @@ def rivals(home: Path, conf: dict[str, object]) -> None:
 
 
 def main() -> None:
-    parts = {"own": own, "stated": stated, "init": init, "rivals": rivals}
+    parts = {"steady": steady, "paired": paired_cpu.measure, "init": init, "rivals": rivals}
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
         compile_java(home / "switch", "overhead")

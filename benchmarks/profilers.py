@@ -41,7 +41,7 @@ def flight_recorder(session: Session) -> Iterator[None]:
 @contextmanager
 def py_spy(session: Session) -> Iterator[None]:
     """Follows the workers of the newest daemon, which is that of SQL's UDFs."""
-    daemons = set(session.pids("pyspark.daemon")) - set(session.watcher_seconds())
+    daemons = set(session.pids("pyspark.daemon")) - set(session.watcher_threads())
     command = ["py-spy", "record", "-s", "-f", "raw", "-o", os.devnull, "-p", str(max(daemons))]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as spy:
         if "Sampling" not in next(iter(spy.stdout or ()), ""):

@@ -6,7 +6,6 @@ import json
 import os
 import signal
 import subprocess
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -57,49 +56,41 @@ class Session:
     def __init__(self, home: Path, process: subprocess.Popen[str]) -> None:
         self.home = home
         self._process = process
-        self.start_up = self._answer()
+        self.start_up = self.finish()
         self._commands = (home / "commands").open("w")
 
-    def _answer(self) -> float:
+    def finish(self) -> float:
         for line in self._process.stdout or ():
             if line.startswith("{"):
                 return float(json.loads(line)["seconds"])
         raise SystemExit((self.home / "log").read_text()[-3000:])
 
-    def run(self, command: str) -> float:
+    def begin(self, command: str) -> None:
         print(command, file=self._commands, flush=True)
-        return self._answer()
+
+    def run(self, command: str) -> float:
+        self.begin(command)
+        return self.finish()
 
     def pids(self, part: str) -> list[int]:
         command = ["pgrep", "-s", str(self._process.pid), "-f", part]
         return list(map(int, subprocess.run(command, capture_output=True).stdout.split()))
 
-    def cpu_seconds(self, command: str) -> float:
-        """What the driver, the executor and the workers use to run it."""
-        clocks = [(~pid << 3) | 2 for pid in self.pids(".")]
-
-        def read() -> dict[int, float]:
-            found = {}
-            for clock in clocks:
-                with suppress(OSError):
-                    found[clock] = time.clock_gettime(clock)
-            return found
-
-        before = read()
-        self.run(command)
-        return sum(seconds - before[clock] for clock, seconds in read().items())
+    def pin_to(self, core: int) -> None:
+        for pid in self.pids("."):
+            subprocess.run(["taskset", "-ap", hex(1 << core), str(pid)], capture_output=True)
 
     def jcmd(self, main_class: str, *command: str) -> str:
         jcmd = Path(find_java()).with_name("jcmd")
         return subprocess.check_output([jcmd, str(self.pids(main_class)[0]), *command], text=True)
 
-    def watcher_seconds(self) -> dict[int, float]:
+    def watcher_threads(self) -> dict[int, Path]:
         """By living worker. The watcher is the first thread that a worker starts."""
         found = {}
         for pid in self.pids("pyspark.daemon"):
             with suppress(OSError, IndexError):
                 threads = sorted(Path(f"/proc/{pid}/task").iterdir(), key=lambda it: int(it.name))
-                found[pid] = int((threads[1] / "schedstat").read_text().split()[0]) / 1e9
+                found[pid] = threads[1]
         return found
 
     def signal_seconds(self) -> float:
@@ -114,6 +105,6 @@ class Session:
 
     def stop(self) -> float:
         self._commands.close()
-        seconds = self._answer()
+        seconds = self.finish()
         self._process.wait()
         return seconds

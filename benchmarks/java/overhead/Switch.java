@@ -76,7 +76,11 @@ public final class Switch implements SparkPlugin {
         if (on) {
           users.add(engine);
         }
+        // async-profiler's timer thread takes the name of the thread that starts it.
+        String name = Thread.currentThread().getName();
+        Thread.currentThread().setName("sparkflame-timer");
         collect.invoke(null, engine);
+        Thread.currentThread().setName(name);
       }
     }
     sampler.set(!on);

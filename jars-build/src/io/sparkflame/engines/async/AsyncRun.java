@@ -90,11 +90,13 @@ final class AsyncRun {
       Log.silent().guard("read the cost", () -> cost.read(library));
       isRunning = !isLast;
       library.execute(isLast ? "stop,loglevel=none" : "dump,jfr,loglevel=none");
+            long signals = 0;
       try (RandomAccessFile recording = new RandomAccessFile(file.toFile(), "r")) {
         for (byte[] chunk; (chunk = nextChunk(recording)) != null; offset += chunk.length) {
-          cost.countSignals(reader.read(chunk, events));
+          signals += reader.read(chunk, events);
         }
       }
+      cost.count(events, signals);
     } finally {
       if (!isRunning) {
         Files.deleteIfExists(file);

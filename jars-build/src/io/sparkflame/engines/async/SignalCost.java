@@ -1,6 +1,9 @@
 package io.sparkflame.engines.async;
 
+import io.sparkflame.sampling.EngineEvent;
 import io.sparkflame.sampling.KernelThreads;
+import java.util.Arrays;
+
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -10,10 +13,14 @@ final class SignalCost {
   /** An estimate of the kernel's part of a signal, which no clock in the process shows. */
   private static final long DELIVERY_NANOS = 10_000;
 
+  private static final int THREADS_TO_ASK = 4;
+
   private static final Pattern WALK_TIME = Pattern.compile("(?m)^stackwalk_ns_total (\\d+)");
 
   private final List<String> timerThreads = KernelThreads.ids();
   private long timersNanos;
+  private long elapsedInWalks;
+  private long elapsedCounted;
   private long walkNanos;
   private long taken;
   private long signals;
@@ -24,15 +31,30 @@ final class SignalCost {
     timerThreads.removeIf(id -> earlierThreads.contains(id) || !KernelThreads.name(id).equals(own));
   }
 
-  void read(AsyncLibrary library) throws ReflectiveOperationException {
+    void read(AsyncLibrary library) throws ReflectiveOperationException {
     Matcher metric = WALK_TIME.matcher(library.execute("metrics,loglevel=none"));
-    walkNanos = metric.find() ? Long.parseLong(metric.group(1)) : walkNanos;
+    elapsedInWalks = metric.find() ? Long.parseLong(metric.group(1)) : elapsedInWalks;
     timersNanos =
         Math.max(timersNanos, timerThreads.stream().mapToLong(KernelThreads::cpuNanos).sum());
   }
 
-  void countSignals(long count) {
-    signals += count;
+  /** Takes the events since the last call, and the number of signals behind them. */
+  void count(List<EngineEvent> events, long newSignals) {
+    signals += newSignals;
+    walkNanos += (long) ((elapsedInWalks - elapsedCounted) * runningShare(events));
+    elapsedCounted = elapsedInWalks;
+  }
+
+  /** The walks are timed by the wall clock, which runs on while a thread waits for a core. */
+  private static double runningShare(List<EngineEvent> events) {
+    long[] sums = new long[2];
+    events.stream()
+        .map(event -> event.kernelId)
+        .distinct()
+        .limit(THREADS_TO_ASK)
+        .map(id -> KernelThreads.schedulerTimes(id.toString()))
+        .forEach(times -> Arrays.setAll(sums, index -> sums[index] + times[index]));
+    return sums[0] == 0 ? 1 : (double) sums[0] / (sums[0] + sums[1]);
   }
 
   long signals() {
