@@ -54,6 +54,33 @@ def test_running_and_sleeping_are_told_apart(python, platform):
     assert seen["sleeps"][1] < 0.1
 
 
+SLOW_REPORT = """
+import time
+from sparkflame.worker.driver import _Driver
+
+def run(seconds):
+    until = time.thread_time() + seconds
+    while time.thread_time() < until:
+        pass
+
+wakes = []
+class SlowOnce(_Driver):
+    def on_wake(self, now):
+        wakes.append(now)
+        run(0.03 if len(wakes) == 1 else 0)
+
+sampler = SlowOnce(0.01, 1, None)
+sampler.start()
+run(0.2)
+sampler.stop()
+print(len(wakes))
+"""
+
+
+def test_signals_go_on_after_one_fell_into_a_report():
+    assert int(subprocess.check_output([sys.executable, "-c", SLOW_REPORT])) > 10
+
+
 @pytest.mark.parametrize(
     ("filename", "short"),
     [

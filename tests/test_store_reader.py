@@ -9,6 +9,7 @@ from support import TESTS
 from support.profiles import cli, sample, write_segment
 
 import sparkflame
+from sparkflame.readers.store import count_absent
 
 
 def test_a_compacted_segment_replaces_those_that_are_not_deleted_yet(tmp_path):
@@ -28,6 +29,17 @@ def test_two_attempts_are_both_read_and_their_shared_numbers_are_named(tmp_path)
     result = cli("merge", tmp_path)
     assert result.stdout == "a 20\n"
     assert "holds 2 attempts" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("newer", "absent"),
+    [([], 0), ([(3, 3), (4, 4)], 0), ([(1, 4)], 0), ([(5, 5)], 2), ([(1, 3), (6, 7)], 2)],
+)
+def test_segments_that_went_missing_since_a_block_began_are_counted(newer, absent):
+    def paths(places):
+        return [f"app/segments/driver-a-{first:08}-{last:08}.jsonl.gz" for first, last in places]
+
+    assert count_absent(paths([(1, 1), (2, 2)]), paths(newer)) == absent
 
 
 def test_a_cut_segment_is_named_and_skipped(tmp_path):

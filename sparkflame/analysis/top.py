@@ -40,7 +40,7 @@ def function_sums(stacks: Mapping[Stack, float]) -> tuple[dict[str, float], dict
     return own, total
 
 
-def top_functions(profile: Profile, sort: str = "self") -> list[FunctionTime]:
+def top_functions(profile: Profile, sort: str = "self", errors: bool = True) -> list[FunctionTime]:
     stacks = profile.stack_totals()
     whole = sum(stacks.values())
     scale = METRICS[profile.metric].stored_per_unit
@@ -49,7 +49,7 @@ def top_functions(profile: Profile, sort: str = "self") -> list[FunctionTime]:
         FunctionTime(name, own[name] / scale, value / scale, own[name] / whole, value / whole)
         for name, value in total.items()
     ]
-    if has_counts(profile):
+    if errors and has_counts(profile):
         rows = _with_errors(rows, profile)
     return sorted(rows, key=lambda row: (-getattr(row, sort), -row.total, -row.self, row.function))
 

@@ -194,7 +194,8 @@ class Profile:
         from sparkflame.analysis.top import FunctionTime, top_functions
         from sparkflame.renderers.tables import records_frame
 
-        table = records_frame(top_functions(self.filter(metric=metric))[:n], FunctionTime)
+        rows = top_functions(self.filter(metric=metric), errors=errors)
+        table = records_frame(rows[:n], FunctionTime)
         return table if errors else table.drop(columns=list(FunctionTime._field_defaults))
 
     def diff(self, after: Profile) -> pd.DataFrame:

@@ -100,7 +100,10 @@ class Sampler:
 
     def _on_signal(self, _number: int, frame: FrameType | None) -> None:
         # It runs from cold caches, so it only notes what it sees, and calls as little as it can.
-        if self._in_handler or not self.signal.is_armed:
+        if self._in_handler:
+            self.signal.fire_in(0)  # The signal fell into a report, and its sample is still due.
+            return
+        if not self.signal.is_armed:
             return
         try:
             self._in_handler = True
