@@ -1,6 +1,7 @@
 """Whether Python code runs slower while it is sampled, also between the signals.
 
-Each case runs fixed batches in this process, with the sampler on and off in turn.
+Two processes run the same batches at the same time on one core, so that a change in its speed
+reaches both. One has the sampler on, and then they swap.
 """
 
 from __future__ import annotations
@@ -8,10 +9,11 @@ from __future__ import annotations
 import io
 import logging
 import math
-import random
+import os
 import statistics
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from typing import Callable
 
 from harness import change, print_table
@@ -19,7 +21,7 @@ from harness import change, print_table
 from sparkflame.worker import driver
 
 SECONDS = float(sys.argv[1]) if sys.argv[1:] else 30
-BATCHES = 150
+BATCHES = 600
 LOG = logging.getLogger("benchmark")
 
 
@@ -49,13 +51,25 @@ def turn(batch: Callable[[], None], is_on: bool) -> list[float]:
     return times
 
 
-def row(batch: Callable[[], None]) -> list[object]:
-    dice, totals, medians = random.Random(1), [], []
+def log_ratio(
+    measure: Callable[[list[float]], float], times: dict[bool, list[list[float]]]
+) -> float:
+    return statistics.mean(
+        math.log(measure(on) / measure(off)) for on, off in zip(times[True], times[False])
+    )
+
+
+def row(batch: Callable[[], None], processes: list[ProcessPoolExecutor]) -> list[object]:
+    totals, medians = [], []
     end = time.monotonic() + SECONDS
     while time.monotonic() < end:
-        times = {is_on: turn(batch, is_on) for is_on in dice.sample([True, False], 2)}
-        totals.append(math.log(sum(times[True]) / sum(times[False])))
-        medians.append(math.log(statistics.median(times[True]) / statistics.median(times[False])))
+        times: dict[bool, list[list[float]]] = {True: [], False: []}
+        for states in ((True, False), (False, True)):
+            turns = [each.submit(turn, batch, is_on) for each, is_on in zip(processes, states)]
+            for is_on, running in zip(states, turns):
+                times[is_on].append(running.result())
+        totals.append(log_ratio(sum, times))
+        medians.append(log_ratio(statistics.median, times))
     return [batch.__name__, change(totals), change(medians), len(totals)]
 
 
@@ -64,6 +78,15 @@ class Discard(io.StringIO):
         return len(text)
 
 
-if __name__ == "__main__":
+def log_to_nowhere() -> None:
     LOG.addHandler(logging.StreamHandler(Discard()))
-    print_table(["job", "all batches", "the median batch", "pairs"], [row(calls), row(logs)])
+
+
+if __name__ == "__main__":
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    with (
+        ProcessPoolExecutor(1, initializer=log_to_nowhere) as one,
+        ProcessPoolExecutor(1, initializer=log_to_nowhere) as other,
+    ):
+        rows = [row(batch, [one, other]) for batch in (calls, logs)]
+    print_table(["job", "all batches", "the median batch", "pairs"], rows)

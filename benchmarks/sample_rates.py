@@ -1,7 +1,11 @@
-"""How many samples a second of task time gets at default settings, whatever the task does."""
+"""How many samples a second of task time gets at default settings, whatever the task does.
+
+Takes the name of another sampler, if one is wanted.
+"""
 
 from __future__ import annotations
 
+import sys
 import tempfile
 from pathlib import Path
 
@@ -14,7 +18,8 @@ KINDS = ("JVM, running", "JVM, waiting", "Python, running", "Python, waiting")
 
 def row(home: Path, threads: int) -> list[object]:
     master = f"local-cluster[1,{threads},1024]"
-    run_job(home, JOBS / "waits_and_work.py", threads, conf={}, master=master)
+    conf = {"spark.sparkflame.sampler": sys.argv[1]} if sys.argv[1:] else {}
+    run_job(home, JOBS / "waits_and_work.py", threads, conf=conf, master=master)
     profile = sparkflame.load(home / "sparkflame-profiles")
     return [threads, *(sample_rate(profile.filter(description=kind)) for kind in KINDS)]
 

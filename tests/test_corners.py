@@ -14,7 +14,7 @@ pytestmark = pytest.mark.slow
 def run(tmp_path_factory):
     conf = {"spark.sparkflame.budget": "5%", "spark.sparkflame.window": "2s"}
     # Names must not wait for Spark's own news of a running task.
-    conf["spark.executor.heartbeatInterval"] = "100s"
+    conf |= {"spark.executor.heartbeatInterval": "100s", "spark.network.timeout": "600s"}
     return run_job(
         tmp_path_factory.mktemp("corners"), job("corners.py"), master="local[2]", conf=conf
     )

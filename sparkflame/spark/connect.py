@@ -55,7 +55,7 @@ class ConnectCluster:
     def stop(self) -> Profile:
         self.abandon()
         is_complete = self._await_mark()
-                newer = newer_segments(self._path, self._earlier)
+        newer = newer_segments(self._path, self._earlier)
         server = _read(newer)
         if absent := count_absent(self._earlier, newer):
             server.coverage.notes.append(
@@ -84,7 +84,7 @@ class ConnectCluster:
         finally:
             self._spark.removeTag(mark)
         deadline = time.monotonic() + _PATIENCE_SECONDS
-                while time.monotonic() < deadline:
+        while time.monotonic() < deadline:
             time.sleep(0.2)
             news = self._segments() - seen
             if mark in _read(news).coverage.marks:

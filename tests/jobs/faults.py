@@ -58,6 +58,8 @@ step("crashed", crash)
 threading.Timer(3, context.cancelJobGroup, ["cancelled"]).start()
 step("cancelled", lambda: work(60))
 step("killed", kill_executor)
-while context._jsc.sc().getExecutorMemoryStatus().size() < 3:
-    time.sleep(0.2)
+context.setJobGroup("probe", "probe")
+daemons = context.parallelize(range(2), 2).map(lambda _: time.sleep(0.3) or os.getppid())
+while len(set(daemons.collect())) < 2:
+    pass
 step("late", lambda: None, tasks=6)

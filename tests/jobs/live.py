@@ -7,6 +7,8 @@ from pyspark.sql import SparkSession
 from pyspark.sql.functions import udf
 
 spark = SparkSession.builder.getOrCreate()
+while spark.sparkContext._jsc.sc().getExecutorIds().size() < 2:
+    time.sleep(0.1)
 
 
 def slow_lookup(value):

@@ -2,11 +2,14 @@
 
 import json
 import sys
+import time
 
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.config("spark.jars", "").getOrCreate()
 spark.sparkContext.setLogLevel("ERROR")
+while spark.sparkContext._jsc.sc().getExecutorIds().size() < 2:
+    time.sleep(0.1)
 
 spark.sparkContext.setJobDescription("hash and group hunter2")
 hashes = spark.range(2_000_000, numPartitions=4).selectExpr("sha2(string(id), 256) AS hash")

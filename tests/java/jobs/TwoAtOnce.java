@@ -34,6 +34,8 @@ public final class TwoAtOnce {
   }
 
   public static void run(JavaSparkContext context) throws InterruptedException {
+    // An executor's first tasks spend seconds on loading classes.
+    context.parallelize(Collections.nCopies(4, 1), 4).map(millis -> millis).count();
     List<Thread> jobs = new ArrayList<>();
     for (String side : Arrays.asList("left", "right")) {
       jobs.add(

@@ -50,7 +50,8 @@ public final class LongRun {
     ExecutorTracker roster = new ExecutorTracker();
     long[] now = {1_800_000_000_000L};
     Collector collector =
-        new Collector(archive, roster, WINDOW, (stage, ids) -> {}, table -> workload.annotate(table, now[0]));
+        new Collector(
+            archive, roster, WINDOW, (stage, ids) -> {}, table -> workload.annotate(table, now[0]));
     SimulatedTasks executor = new SimulatedTasks();
     Redactor redactor = new Redactor(new SparkConf(false));
     SparkPlanInfo plan =

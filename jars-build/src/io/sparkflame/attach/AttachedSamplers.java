@@ -192,6 +192,7 @@ final class AttachedSamplers implements Samplers {
         pause *= 2;
       }
       answering.clear();
+      blocks.forEach(block -> answers.metricsInUse.forEach(block.workload::onMetricsInUse));
       offer(answers.table);
     }
   }

@@ -28,7 +28,6 @@ public final class Recording {
   private SparkContext context;
   private Samplers samplers;
   private BlockRecorder block;
-  private WorkloadEvents workload;
   private WriterInfo writer;
 
   /**
@@ -50,10 +49,10 @@ public final class Recording {
       writer =
           new WriterInfo(
               context.applicationId(), SparkProcess.appName(context), "block", samplers.settings());
-      block = new BlockRecorder(nextStage());
-      workload = new WorkloadEvents(context.conf(), SparkProcess.log());
+      block =
+          new BlockRecorder(nextStage(), new WorkloadEvents(context.conf(), SparkProcess.log()));
       try {
-        context.addSparkListener(workload);
+        context.addSparkListener(block.workload);
         context.addSparkListener(block);
         samplers.add(block);
       } catch (RuntimeException | Error failure) {
@@ -98,7 +97,7 @@ public final class Recording {
       }
     }
     Table table = block.finish(reached, samplers.settings().windowMillis);
-    workload.annotate(table);
+    block.workload.annotate(table);
     writer.noteSamplers(table.coverage);
     Segment segment = new Segment(1, 1, table, System.currentTimeMillis());
     return SegmentFormat.encode(segment, writer);
@@ -106,7 +105,7 @@ public final class Recording {
 
   private void removeListeners() {
     context.removeSparkListener(block);
-    context.removeSparkListener(workload);
+    context.removeSparkListener(block.workload);
   }
 
   private int nextStage() throws ReflectiveOperationException {

@@ -12,6 +12,7 @@ import io.sparkflame.model.Table;
 import io.sparkflame.python.ScriptSamples;
 import io.sparkflame.spark.OwnJobs;
 import io.sparkflame.spark.TaskEnds;
+import io.sparkflame.workload.WorkloadEvents;
 import java.util.HashSet;
 import java.util.Properties;
 import java.util.Set;
@@ -32,6 +33,7 @@ public final class BlockRecorder extends SparkListener {
   private static final double TOLERANCE = 0.03;
 
   public final int firstStage;
+  public final WorkloadEvents workload;
 
   private final Table table = new Table();
   private final Set<Integer> ownStages = new HashSet<>();
@@ -44,7 +46,8 @@ public final class BlockRecorder extends SparkListener {
   /** Null where the plugin sees every task. */
   private UnseenTasks unseen;
 
-  public BlockRecorder(int firstStage) {
+  public BlockRecorder(int firstStage, WorkloadEvents workload) {
+    this.workload = workload;
     this.firstStage = firstStage;
   }
 

@@ -8,12 +8,12 @@ import io.sparkflame.model.Table;
 import io.sparkflame.store.Archive;
 import io.sparkflame.wire.Decoder;
 import io.sparkflame.wire.Message;
-import java.util.function.BiConsumer;
-
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Reduces the executors' messages as they arrive, so that nothing queues on the driver. */
@@ -26,7 +26,7 @@ public final class Collector {
   private final Archive archive;
   private final ExecutorTracker executors;
   private final long windowNanos;
-  private final BiConsumer<Integer, List<Long>> onMetricsInUse;
+  private final BiConsumer<Integer, Set<Long>> onMetricsInUse;
   private final Consumer<Table> annotator;
   private final Decoder decoder = new Decoder();
 
@@ -40,7 +40,11 @@ public final class Collector {
 
   /** The annotator sees each table just before it is sealed. */
   public Collector(
-      Archive archive, ExecutorTracker executors, long windowMillis, BiConsumer<Integer, List<Long>> onMetricsInUse, Consumer<Table> annotator) {
+      Archive archive,
+      ExecutorTracker executors,
+      long windowMillis,
+      BiConsumer<Integer, Set<Long>> onMetricsInUse,
+      Consumer<Table> annotator) {
     this.onMetricsInUse = onMetricsInUse;
     this.annotator = annotator;
     this.archive = archive;
@@ -55,6 +59,7 @@ public final class Collector {
             bytes,
             (executor, message) -> {
               message.metricsInUse.forEach(onMetricsInUse);
+              blocks.forEach(block -> message.metricsInUse.forEach(block.workload::onMetricsInUse));
               add(message.table);
               executors.reported(executor, message);
             });

@@ -4,14 +4,13 @@ import io.sparkflame.spark.SqlEvent;
 import io.sparkflame.spark.TaskEnds;
 import io.sparkflame.util.Log;
 import io.sparkflame.workload.WorkloadEvents;
-import org.apache.spark.scheduler.SparkListenerStageCompleted;
-import org.apache.spark.scheduler.SparkListenerStageSubmitted;
-
 import java.util.function.Consumer;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.scheduler.SparkListenerExecutorAdded;
 import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
+import org.apache.spark.scheduler.SparkListenerStageCompleted;
+import org.apache.spark.scheduler.SparkListenerStageSubmitted;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.scheduler.SparkListenerTaskStart;
 
@@ -24,8 +23,9 @@ final class SchedulerEvents extends SparkListener {
   private final Consumer<String> onMark;
   private final Log log;
 
-  SchedulerEvents(ExecutorTracker executors, WorkloadEvents workload, Consumer<String> onMark, Log log) {
- this.workload = workload;
+  SchedulerEvents(
+      ExecutorTracker executors, WorkloadEvents workload, Consumer<String> onMark, Log log) {
+    this.workload = workload;
     this.onMark = onMark;
     this.log = log;
     this.executors = executors;
@@ -60,7 +60,7 @@ final class SchedulerEvents extends SparkListener {
 
   @Override
   public void onTaskEnd(SparkListenerTaskEnd event) {
- workload.onTaskEnd(event);
+    workload.onTaskEnd(event);
     if (!TaskEnds.isRepeat(event)) {
       executors.taskEnded(event.taskInfo().executorId(), event.stageId(), TaskEnds.millis(event));
     }

@@ -1,13 +1,12 @@
 package io.sparkflame.spark;
 
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Reaches the parts of Spark that are private, or whose types differ between versions. */
 final class Reflect {

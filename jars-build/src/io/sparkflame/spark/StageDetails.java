@@ -1,18 +1,12 @@
 package io.sparkflame.spark;
 
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
+import org.apache.spark.TaskContext;
 import org.apache.spark.scheduler.AccumulableInfo;
-import org.apache.spark.scheduler.SparkListenerExecutorMetricsUpdate;
 import org.apache.spark.scheduler.StageInfo;
 import org.apache.spark.scheduler.TaskInfo;
 import org.apache.spark.storage.RDDInfo;
-import scala.Tuple4;
-import org.apache.spark.TaskContext;
 import org.apache.spark.util.AccumulatorV2;
 
 /**
@@ -35,8 +29,6 @@ public final class StageDetails {
   public static List<Long> metricIds(TaskInfo task) throws ReflectiveOperationException {
     return idsOf(Reflect.call(task, "accumulables"));
   }
-
-  
 
   /** The same on the executor, for a running task. Only Spark's own accumulators are asked. */
   public static List<Long> metricIds(TaskContext task) throws ReflectiveOperationException {

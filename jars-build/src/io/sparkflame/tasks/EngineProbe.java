@@ -79,7 +79,7 @@ final class EngineProbe implements TaskProbe {
     nextTick = System.nanoTime() + tickNanos;
     Set<Long> newThreads = new HashSet<>();
     for (SparkTask task : tasks) {
-            if (!task.isFollowed && !task.hasEnded() && !task.isAnnounced) {
+      if (!task.isFollowed && !task.hasEnded() && !task.isAnnounced) {
         newThreads.add(task.threadId);
       }
       task.isFollowed = true;

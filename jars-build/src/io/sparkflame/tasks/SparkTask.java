@@ -7,9 +7,7 @@ import io.sparkflame.model.Labels;
 import io.sparkflame.spark.StageDetails;
 import io.sparkflame.spark.WorkerSockets;
 import io.sparkflame.util.Log;
-import java.util.List;
-import java.util.Map;
-
+import io.sparkflame.wire.Message;
 import org.apache.spark.TaskContext;
 import org.apache.spark.executor.TaskMetrics;
 
@@ -46,10 +44,13 @@ final class SparkTask extends TrackedTask {
   }
 
   /** One running task speaks for its stage. Without it, the driver learns when a task ends. */
-  void addMetricsInUse(Map<Integer, List<Long>> byStage) {
+  void addMetricsInUse(Message message) {
     TaskContext running = context;
-    if (running != null && !byStage.containsKey(stage)) {
-      Log.silent().guard("read a task's metrics", () -> byStage.put(stage, StageDetails.metricIds(running)));
+    if (running != null && !message.metricsInUse.containsKey(stage)) {
+      Log.silent()
+          .guard(
+              "read a task's metrics",
+              () -> message.addMetricsInUse(stage, StageDetails.metricIds(running)));
     }
   }
 

@@ -36,8 +36,8 @@ public final class TaskSampler {
 
   private static final long BETWEEN_REPORTS = TimeUnit.SECONDS.toNanos(1);
 
-  /** Each report costs milliseconds. A busy executor is not let go, and the driver waits 3 s. */
-  private static final long BETWEEN_REPORTS_WHEN_BUSY = TimeUnit.MILLISECONDS.toNanos(2500);
+  /** Each report costs milliseconds. A busy executor is not let go, but a driver waits only 3 s. */
+  private static final long BETWEEN_REPORTS_WHEN_BUSY = TimeUnit.SECONDS.toNanos(2);
 
   /** Bounds the slices in memory, however long the window is. */
   private static final long LONGEST_SLICE = TimeUnit.SECONDS.toNanos(10);
@@ -250,7 +250,7 @@ public final class TaskSampler {
     ready.stream()
         .filter(slice -> slice.last)
         .forEach(slice -> message.tasksEnded.merge(slice.task.stage, 1, Integer::sum));
-    ready.forEach(slice -> ((SparkTask) slice.task).addMetricsInUse(message.metricsInUse));
+    ready.forEach(slice -> ((SparkTask) slice.task).addMetricsInUse(message));
     ready.forEach(python::settled);
     if (others.size() > 0) {
       handOver(message);

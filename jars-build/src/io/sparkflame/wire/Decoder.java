@@ -77,7 +77,7 @@ public final class Decoder {
       int stage = in.count();
       Long[] ids = new Long[in.count()];
       Arrays.setAll(ids, index -> in.number());
-      message.metricsInUse.put(stage, Arrays.asList(ids));
+      message.addMetricsInUse(stage, Arrays.asList(ids));
     }
     readRows(in, used, message.table);
     readCoverage(in, message.table.coverage);

@@ -1,10 +1,11 @@
 package io.sparkflame.wire;
 
 import io.sparkflame.model.Table;
-import java.util.List;
-
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 
 /** What an executor has to tell since its last message. */
 public final class Message {
@@ -26,12 +27,18 @@ public final class Message {
   public final Map<Integer, Integer> tasksEnded = new HashMap<>();
 
   /** By stage, the SQL metrics that a running task uses. They tell which operators it runs. */
-  public final Map<Integer, List<Long>> metricsInUse = new HashMap<>();
+  public final Map<Integer, Set<Long>> metricsInUse = new HashMap<>();
 
   public void addAll(Message other) {
-    metricsInUse.putAll(other.metricsInUse);
+    other.metricsInUse.forEach(this::addMetricsInUse);
     table.addAll(other.table);
     other.tasksEnded.forEach((stage, count) -> tasksEnded.merge(stage, count, Integer::sum));
+  }
+
+  public void addMetricsInUse(int stage, Collection<Long> ids) {
+    if (!ids.isEmpty()) {
+      metricsInUse.computeIfAbsent(stage, key -> new HashSet<>()).addAll(ids);
+    }
   }
 
   public boolean isEmpty() {

@@ -1,11 +1,10 @@
 package io.sparkflame.workload;
 
-import java.util.regex.Pattern;
-
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * Tells which operators a generated method holds. Spark fuses the operators of a loop into one
@@ -13,8 +12,10 @@ import java.util.Set;
  * method are named.
  */
 final class FusedOperators {
-  private static final Pattern MAIN_LOOP = Pattern.compile("processNext|<?init>?|wholestagecodegen_.*");
-  private static final Pattern INPUT_LOOP = Pattern.compile("\\w+_(doAggregateWith(out)?Keys|addToSorter)_.*");
+  private static final Pattern MAIN_LOOP =
+      Pattern.compile("processNext|<?init>?|wholestagecodegen_.*");
+  private static final Pattern INPUT_LOOP =
+      Pattern.compile("\\w+_(doAggregateWith(out)?Keys|addToSorter)_.*");
 
   private FusedOperators() {}
 

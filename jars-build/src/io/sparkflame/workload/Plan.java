@@ -50,13 +50,7 @@ final class Plan {
   List<PlanFragment> fragmentsOf(Set<Long> accumulators, Set<Integer> codegens) {
     List<PlanFragment> found = new ArrayList<>(fragments);
     found.removeIf(fragment -> Collections.disjoint(accumulators, fragment.metrics));
-    // What reads an RDD runs with it, also before the first row has reached it.
-    for (int index = 0; index < found.size(); index++) {
-      Operator outlet = found.get(index).outlet;
-      if (outlet != null && outlet.readsRdd() && !found.contains(outlet.fragment)) {
-        found.add(outlet.fragment);
-      }
-    }
+
     if (accumulators.isEmpty() && numbersAreUnique && !isCut) {
       operators.stream()
           .filter(each -> codegens.contains(each.codegen))

@@ -9,15 +9,12 @@ import io.sparkflame.spark.StageDetails;
 import io.sparkflame.spark.TaskEnds;
 import io.sparkflame.util.Log;
 import java.util.Collection;
-
-import java.util.List;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import org.apache.spark.SparkConf;
 import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
-import org.apache.spark.scheduler.SparkListenerExecutorMetricsUpdate;
 import org.apache.spark.scheduler.SparkListenerStageCompleted;
 import org.apache.spark.scheduler.SparkListenerStageSubmitted;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
@@ -159,7 +156,7 @@ public final class WorkloadEvents extends SparkListener {
         });
   }
 
-    /** Executors tell of a stage whose first task runs for long, before its samples are named. */
+  /** Executors tell of a stage whose first task runs for long, before its samples are named. */
   public void onMetricsInUse(int stageId, Collection<Long> metricIds) {
     withStage(
         stageId,

@@ -90,7 +90,7 @@ final class AsyncRun {
       Log.silent().guard("read the cost", () -> cost.read(library));
       isRunning = !isLast;
       library.execute(isLast ? "stop,loglevel=none" : "dump,jfr,loglevel=none");
-            long signals = 0;
+      long signals = 0;
       try (RandomAccessFile recording = new RandomAccessFile(file.toFile(), "r")) {
         for (byte[] chunk; (chunk = nextChunk(recording)) != null; offset += chunk.length) {
           signals += reader.read(chunk, events);

@@ -3,7 +3,6 @@ package io.sparkflame.engines.async;
 import io.sparkflame.sampling.EngineEvent;
 import io.sparkflame.sampling.KernelThreads;
 import java.util.Arrays;
-
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -31,7 +30,7 @@ final class SignalCost {
     timerThreads.removeIf(id -> earlierThreads.contains(id) || !KernelThreads.name(id).equals(own));
   }
 
-    void read(AsyncLibrary library) throws ReflectiveOperationException {
+  void read(AsyncLibrary library) throws ReflectiveOperationException {
     Matcher metric = WALK_TIME.matcher(library.execute("metrics,loglevel=none"));
     elapsedInWalks = metric.find() ? Long.parseLong(metric.group(1)) : elapsedInWalks;
     timersNanos =
