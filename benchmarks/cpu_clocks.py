@@ -11,15 +11,13 @@ from typing import NamedTuple
 
 from sessions import DRIVER, Session
 
-_HELPER = re.compile(
-    r'^"(?:spark-listener-group-sparkflame|dispatcher-\S*PluginEndpoint)".* nid=(\w+)', re.MULTILINE
-)
+_HELPER = re.compile(r'^"dispatcher-\S*PluginEndpoint".* nid=(\w+)', re.MULTILINE)
 _RUNTIME = re.compile(r"C[12] Compiler|GC Thread|G1 |VM |Sweeper")
 
 
 class CpuSeconds(NamedTuple):
     job: float
-    """Spark's threads and Python's. Signal handlers and task hooks run on these."""
+    """Spark's threads and Python's. Our signal handlers, task hooks and listener run on these."""
     runtime: float
     """The JVM's compilers and collectors, which work in bursts."""
     profiler: float
@@ -65,5 +63,5 @@ class Stopwatch:
 
 @cache
 def _helper_threads(session: Session) -> set[int]:
-    """Threads of Spark's on the driver that work for the profiler alone."""
+    """The driver's thread that receives reports. The kernel knows only the start of its name."""
     return {int(each, 0) for each in _HELPER.findall(session.jcmd(DRIVER, "Thread.print"))}

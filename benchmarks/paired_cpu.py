@@ -33,7 +33,7 @@ SHORT_RUNS = {
     "join": "join 200000",
     "tiny tasks": "tiny_tasks 200",
 }
-PAIR_SECONDS = float(os.environ.get("PAIR_SECONDS", 300))
+PAIR_SECONDS = float(os.environ.get("PAIR_SECONDS", 600))
 WARM_UP_SECONDS = 45
 DICE = random.Random(9)
 
@@ -96,5 +96,4 @@ def measure(home: Path, conf: dict[str, object]) -> None:
         for name, command in SHORT_RUNS.items():
             logs = list(chain.from_iterable(pool.map(partial(crossed_pairs, command), couples)))
             rows.append([name, change(logs), len(logs)])
-            print(rows[-1], [round(100 * x, 1) for x in logs], flush=True)  # TEMP
     print_table(["workload", "added on the job's threads", "pairs"], rows)
