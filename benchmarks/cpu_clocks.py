@@ -33,9 +33,9 @@ class Stopwatch:
             for thread in Path(f"/proc/{pid}/task").glob("*"):
                 with suppress(OSError):
                     name = (thread / "comm").read_text()
-                    if name.startswith("sparkflame-") or int(thread.name) in _helper_threads(
-                        session
-                    ):
+                    if name.startswith(("sparkflame-", "Async-profiler")) or int(
+                        thread.name
+                    ) in _helper_threads(session):
                         self._profiler.append(thread)
                     elif _RUNTIME.match(name):
                         self._runtime.append(thread)

@@ -13,6 +13,7 @@ import math
 import os
 import random
 import statistics
+import sys
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -34,7 +35,9 @@ SHORT_RUNS = {
     "tiny tasks": "tiny_tasks 200",
 }
 PAIR_SECONDS = float(os.environ.get("PAIR_SECONDS", 600))
-WARM_UP_SECONDS = 45
+WARM_UP_SECONDS = 25
+# A switch is a Spark job, and the driver tidies up after it.
+SETTLE_SECONDS = 0.1
 DICE = random.Random(9)
 
 
@@ -60,14 +63,15 @@ def together(sessions: Sequence[Session], commands: Sequence[str]) -> None:
 
 
 def crossed_pair(sessions: Sequence[Session], command: str) -> float:
-    """The logarithm of on over off."""
+    """The logarithm of on over off. The sessions keep their order, so that its effect cancels."""
     logs = []
-    for on, off in DICE.sample([sessions, sessions[::-1]], 2):
-        together([on, off], ["turn on", "turn off"])
-        stopwatches = Stopwatch(on), Stopwatch(off)
+    for states in DICE.sample([("on", "off"), ("off", "on")], 2):
+        together(sessions, [f"turn {state}" for state in states])
+        time.sleep(SETTLE_SECONDS)
+        stopwatches = [Stopwatch(session) for session in sessions]
         together(sessions, [command] * 2)
-        with_profiler, without = (each.elapsed().job for each in stopwatches)
-        logs.append(math.log(with_profiler / without))
+        seconds = {state: each.elapsed().job for state, each in zip(states, stopwatches)}
+        logs.append(math.log(seconds["on"] / seconds["off"]))
     return statistics.mean(logs)
 
 
@@ -96,4 +100,5 @@ def measure(home: Path, conf: dict[str, object]) -> None:
         for name, command in SHORT_RUNS.items():
             logs = list(chain.from_iterable(pool.map(partial(crossed_pairs, command), couples)))
             rows.append([name, change(logs), len(logs)])
+            print(*rows[-1], file=sys.stderr)
     print_table(["workload", "added on the job's threads", "pairs"], rows)
