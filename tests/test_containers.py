@@ -17,7 +17,8 @@ def test_an_executor_on_another_host_with_a_nameless_user(tmp_path, temp_options
     environment = cluster_environment(tmp_path / "master") | {"SPARK_LOCAL_IP": DRIVER}
     url = f"spark://{DRIVER}:7077"
     # Spark's own native codecs do not load from a noexec folder.
-    conf = {"spark.driver.host": DRIVER, "spark.io.compression.codec": "lzf"}
+    conf = {"spark.io.compression.codec": "lzf", "spark.shuffle.mapStatus.compression.codec": "lzf"}
+    conf["spark.driver.host"] = DRIVER
     with two_networks() as networks:
         enter = ["ip", "netns", "exec", networks[DRIVER]]
         master = [f"{environment['SPARK_HOME']}/bin/spark-class"]
