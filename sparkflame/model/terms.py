@@ -31,6 +31,7 @@ LABELS = (
     "tags",
     "container",
     "attempt",
+    "source",
 )
 
 KEY_COLUMNS = ("stack", "labels", "start", "end", "line")

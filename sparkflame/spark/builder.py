@@ -11,6 +11,7 @@ from sparkflame.errors import first_line, warn
 from sparkflame.jar import PLUGIN_CLASS, jar_path
 from sparkflame.spark.arguments import appended, with_jar
 from sparkflame.spark.class_path import sparks_loader
+from sparkflame.spark.script import follow_lines
 from sparkflame.spark.settings import PREFIX, as_text
 
 Builder = TypeVar("Builder")
@@ -63,3 +64,5 @@ def _add_plugin(options: dict[str, Any]) -> None:
 
     options["spark.jars"] = with_jar(current("spark.jars"), jar_path())
     options["spark.plugins"] = appended(current("spark.plugins"), PLUGIN_CLASS)
+    if "false" not in (current(PREFIX + key).lower() for key in ("enabled", "python")):
+        follow_lines()

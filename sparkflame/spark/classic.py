@@ -6,7 +6,7 @@ import io
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 from py4j.java_gateway import get_field
 
@@ -14,6 +14,7 @@ from sparkflame.errors import SparkflameError, warn
 from sparkflame.model import Profile, ProfileBuilder
 from sparkflame.readers.segment import read_segment
 from sparkflame.spark.class_path import any_loader
+from sparkflame.spark.script import follow_lines
 
 _RECORDING = "io.sparkflame.attach.Recording"
 
@@ -29,6 +30,7 @@ class ClassicCluster:
         loader = any_loader(context._gateway)
         self._recording = loader.loadClass(_RECORDING).newInstance()
         self._lease = ""
+        self._stop_following: Callable[[], None] = lambda: None
         try:
             with (
                 suppress(OSError),
@@ -37,6 +39,8 @@ class ClassicCluster:
                 self._lease = lease.name
             self._recording.start(context._jsc.sc(), settings, self._lease)
             self.settings = self._settings_in_force(settings)
+            if self.settings.get("python", "").lower() != "false":
+                self._stop_following = follow_lines()
         except BaseException:
             # After Ctrl-C the JVM still completes the start, and nobody else would stop it.
             self.abandon()
@@ -65,6 +69,7 @@ class ClassicCluster:
 
     def abandon(self) -> None:
         """The JVM stops the recording when it finds this file gone."""
+        self._stop_following()
         if self._lease:
             Path(self._lease).unlink(missing_ok=True)
 

@@ -13,13 +13,23 @@ from sparkflame.errors import SparkflameError
 from sparkflame.model import Profile, ProfileBuilder, Stack
 from sparkflame.spark.settings import pace
 from sparkflame.times import parse_duration
-from sparkflame.worker import driver
+from sparkflame.worker import driver, script_lines
 from sparkflame.worker.report import RUNNING, Report
 
 _APPROXIMATE = (
     "the driver's Python was sampled from a thread alone, which overstates calls that"
     " release the GIL: it ran off the main thread, or under a debugger or profiler"
 )
+
+_Key = tuple[int, str, str, Stack, int]
+"""A window's start, a state, a source, a stack and its leaf's line."""
+
+
+def follow_lines() -> Callable[[], None]:
+    """Has the JVM told which line it works for, until the function that it returns is called."""
+    # Under `sparkflame submit`, the jar's copy does so already.
+    stop: Callable[[], None] = sys.modules.get("_sparkflame.script_lines", script_lines).follow()
+    return stop
 
 
 class ScriptSampler:
@@ -35,7 +45,7 @@ class ScriptSampler:
             self._window = int(parse_duration(settings.get("window", "")))
         except SparkflameError:
             self._window = 10_000_000
-        self._sums: dict[tuple[int, bool, Stack, int], list[float]] = defaultdict(lambda: [0, 0, 0])
+        self._sums: dict[_Key, list[float]] = defaultdict(lambda: [0, 0, 0])
         self._notes: set[str] = set()
         self._stop: Callable[[], None] = lambda: None
         if settings.get("python", "").lower() != "false":
@@ -47,7 +57,8 @@ class ScriptSampler:
         start = int((report.start + report.end) / 2 * 1e6) // self._window * self._window
         self._notes.update(filter(None, [report.note, _APPROXIMATE * report.approximate]))
         for entry in report.entries:
-            sums = self._sums[start, entry.state == RUNNING, entry.stack, entry.line]
+            state = RUNNING if entry.state == RUNNING else "waiting"
+            sums = self._sums[start, state, entry.source, entry.stack, entry.line]
             for index, value in enumerate((entry.samples, entry.wall * 1e6, entry.cpu * 1e6)):
                 sums[index] += round(value)
 
@@ -56,10 +67,13 @@ class ScriptSampler:
         builder = ProfileBuilder()
         builder.coverage.notes += sorted(self._notes)
         if self._sums:
-            starts, running, stacks, lines = zip(*self._sums)
-            states = ({**self._labels, "state": RUNNING if each else "waiting"} for each in running)
+            starts, states, sources, stacks, lines = zip(*self._sums)
+            labels = (
+                {**self._labels, "state": state, **({"source": source} if source else {})}
+                for state, source in zip(states, sources)
+            )
             count, wall, cpu = np.array(list(self._sums.values())).T
-            keys = {"stack": builder.stack_ids(stacks), "labels": builder.label_ids(states)}
+            keys = {"stack": builder.stack_ids(stacks), "labels": builder.label_ids(labels)}
             times = {"start": np.array(starts), "end": np.array(starts) + self._window}
             values = {"line": np.array(lines), "count": count, "wall": wall, "cpu": cpu}
             builder.add_rows({**keys, **times, **values})

@@ -31,7 +31,12 @@ class Channel:
 
     def send(self, report: Report, worker: str, port: int) -> None:
         """Drops what cannot be written; the JVM counts the time that then has no Python frames."""
-        line = encode(report, worker, port)
+        self._append(encode(report, worker, port))
+
+    def send_fields(self, fields: list[str]) -> None:
+        self._append(_line_of(fields))
+
+    def _append(self, line: bytes) -> None:
         try:
             file = os.open(self._folder + "/reports", _APPEND, 0o600)
             try:
@@ -71,15 +76,17 @@ class Channel:
 def encode(report: Report, worker: str, port: int) -> bytes:
     numbers: dict[str, int] = {}
     entries = []
-    for stack, line, state, samples, wall, cpu in report.entries:
-        frames = " ".join([str(numbers.setdefault(frame, len(numbers))) for frame in stack])
-        entries.append(f"{state} {line} {samples} {wall * 1e6:.0f} {cpu * 1e6:.0f} {frames}")
+    for stack, line, state, samples, wall, cpu, source in report.entries:
+        texts = " ".join([str(numbers.setdefault(each, len(numbers))) for each in (source, *stack)])
+        entries.append(f"{state} {line} {samples} {wall * 1e6:.0f} {cpu * 1e6:.0f} {texts}")
     head = (
         f"{worker} {port} {report.task} {report.start * 1e6:.0f} {report.end * 1e6:.0f}"
         f" {report.cost * 1e6:.0f} {report.stacks_cut} {report.approximate:d} {report.last:d}"
         f" {len(numbers)}"
     )
+    return _line_of([head, *numbers, *entries, report.note])
+
+
+def _line_of(fields: list[str]) -> bytes:
     # The leading newline ends a line that a killed worker cut; the dot proves this one whole.
-    return ("\n" + "\t".join([head, *numbers, *entries, report.note, ".\n"])).encode(
-        "utf-8", "replace"
-    )
+    return ("\n" + "\t".join([*fields, ".\n"])).encode("utf-8", "replace")

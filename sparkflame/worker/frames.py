@@ -6,7 +6,7 @@ import os
 import re
 import sys
 from functools import lru_cache, partial
-from itertools import accumulate, chain, repeat, takewhile
+from itertools import accumulate, chain, compress, repeat, takewhile
 from operator import attrgetter, is_not, truth
 from types import CodeType, FrameType
 from typing import Any, Iterator, NamedTuple, Tuple
@@ -20,6 +20,13 @@ _OWN_FOLDER = os.path.dirname(__file__)
 _LOGGING = os.path.join(os.path.dirname(os.__file__), "logging", "__init__.py")
 _CELL = re.compile(r"<ipython-input-|<command-\d|.*/ipykernel_\d+/|.*/\.ipykernel/")
 _INSTALLED = re.compile(r".*(?:/site-packages|/dist-packages|\.zip|\.egg|\.whl)/|.*/(?=pyspark/)")
+_LIBRARY = re.compile(
+    r".*/(?:(?:site|dist)-packages|pyspark|py4j|_sparkflame)/|<(?!ipython-input-|command-\d|stdin>)"
+    + "".join(
+        f"|{re.escape(folder)}/"
+        for folder in (os.path.dirname(os.__file__), os.path.dirname(_OWN_FOLDER))
+    )
+)
 _CONTROL = re.compile(r"[\x00-\x1f]")
 
 Trace = Tuple[Any, ...]
@@ -37,6 +44,8 @@ class Stack(NamedTuple):
     """Root first, without the profiler's own frames."""
     line: int
     is_cut: bool
+    source: str
+    """The innermost line of the user's code, such as `etl.py:9`; empty if there is none."""
 
 
 def _walk(frame: FrameType | None, root: FrameType | None) -> Iterator[FrameType]:
@@ -83,12 +92,28 @@ def stack_of(trace: Trace) -> Stack:
             if files[caller - 1] == _LOGGING and functions[caller - 1] != "<module>":
                 names.insert(caller, f"[line {trace[4 * caller + 3]}]")
                 break
-    return Stack(tuple(filter(None, reversed(names))), (trace and trace[3]) or 0, is_cut)
+    users = next(compress(zip(files, trace[3::4]), map(is_users, files)), ("", 0))
+    source = source_of(*users) if users[1] else ""
+    return Stack(tuple(filter(None, reversed(names))), (trace and trace[3]) or 0, is_cut, source)
 
 
-def naming_rules() -> tuple[str, str, str, str, str]:
+@lru_cache(maxsize=5_000)
+def is_users(filename: str) -> bool:
+    return not _LIBRARY.match(filename)
+
+
+def source_of(filename: str, line: int) -> str:
+    return _CONTROL.sub(" ", f"{short_path(filename)}:{line}")
+
+
+def name_of(code: CodeType) -> str:
+    return _name(code.co_name, code.co_filename, code.co_firstlineno)
+
+
+def naming_rules() -> tuple[str, ...]:
     """What `PythonFrames.java` needs to name a trace as `stack_of` does."""
-    return _CELL.pattern, _INSTALLED.pattern, "\n".join(_path_entries()), _OWN_FOLDER, _LOGGING
+    entries = "\n".join(_path_entries())
+    return _CELL.pattern, _INSTALLED.pattern, entries, _OWN_FOLDER, _LOGGING, _LIBRARY.pattern
 
 
 def _path_entries() -> list[str]:

@@ -54,6 +54,7 @@ class Entry(NamedTuple):
     samples: int
     wall: float
     cpu: float
+    source: str = ""
 
 
 class Report(NamedTuple):
@@ -86,13 +87,12 @@ def make_report(
     entries = []
     stacks_cut = 0
     for (trace, blocked), group in groups.items():
-        frames, line, is_cut = stack_of(trace)
+        frames, line, is_cut, source = stack_of(trace)
         state = blocked_state(trace, rules) if blocked else RUNNING
         wall = sum([each.wall for each in group])
         cpu = sum([each.cpu for each in group])
         if frames:
-            entries.append(
-                Entry(frames, line, WAITING if state == JOINING else state, len(group), wall, cpu)
-            )
+            stored = WAITING if state == JOINING else state
+            entries.append(Entry(frames, line, stored, len(group), wall, cpu, source))
         stacks_cut += len(group) if is_cut else 0
     return Report(task, start, end, entries, stacks_cut)

@@ -11,6 +11,7 @@ from .channel import Channel
 from .driver import listen
 from .patches import Patches
 from .report import Report
+from .script_lines import follow
 
 
 class ScriptSampling:
@@ -20,6 +21,7 @@ class ScriptSampling:
         self._channel = channel
         self._pace = interval, budget
         self._stop: Callable[[], None] | None = None
+        self._stop_following: Callable[[], None] | None = None
         self._follows_spark = False
 
     def start(self) -> None:
@@ -38,6 +40,7 @@ class ScriptSampling:
     def _start_context(
         self, original: Callable[..., None], *arguments: Any, **options: Any
     ) -> None:
+        self._stop_following = self._stop_following or follow()
         if threading.current_thread() is threading.main_thread():
             with suppress(Exception):
                 self._resume()

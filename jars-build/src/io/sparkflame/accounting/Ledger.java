@@ -91,8 +91,10 @@ public final class Ledger {
       if (wall > 0 || cpu > 0 || sample.count > 0) {
         Labels own =
             byThreadAndState.computeIfAbsent(
-                sample.thread + sample.state,
-                key -> labels.with(Label.THREAD, sample.thread).with(Label.STATE, sample.state));
+                sample.thread + sample.state + sample.source,
+                key ->
+                    sample.label(
+                        labels.with(Label.THREAD, sample.thread).with(Label.STATE, sample.state)));
         Row row = new Row(window, own, sample.stack, sample.line);
         double[] sums = counts.computeIfAbsent(row, key -> new double[3]);
         sums[0] += wall;

@@ -94,7 +94,7 @@ final class PythonJoin {
   private static void addPython(Pool pool, Sample sample, double share) {
     Sample sum =
         pool.python.computeIfAbsent(
-            Arrays.asList(sample.stack, sample.line, sample.state),
+            Arrays.asList(sample.stack, sample.line, sample.source, sample.state),
             key -> sample.withStack(sample.stack));
     sum.wall += sample.wall * share;
     sum.cpu += sample.cpu * share;
@@ -219,6 +219,7 @@ final class PythonJoin {
         new Sample(
             sample.thread, waitsForJvm ? Sample.WAITING : sample.state, caller.then(sample.stack));
     placed.line = sample.line;
+    placed.source = sample.source;
     placed.count = 0;
     joined.add(placed);
     return placed;

@@ -5,6 +5,7 @@ import io.sparkflame.model.Coarsener;
 import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.model.Table;
 import io.sparkflame.model.Window;
+import io.sparkflame.sampling.CodeOffsets;
 import io.sparkflame.sampling.CpuClocks;
 import io.sparkflame.store.Archive;
 import io.sparkflame.store.Store;
@@ -119,6 +120,7 @@ final class JvmProfile {
     ownCpu = cpu;
     writer.noteSamplers(sealed.coverage);
     Window current = Window.around(now, settings.windowMillis);
+    sealed.restack(row -> CodeOffsets.without(row.stack));
     archive.add(sealed, all ? current.end : current.start);
   }
 }

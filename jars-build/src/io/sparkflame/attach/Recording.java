@@ -50,7 +50,9 @@ public final class Recording {
           new WriterInfo(
               context.applicationId(), SparkProcess.appName(context), "block", samplers.settings());
       block =
-          new BlockRecorder(nextStage(), new WorkloadEvents(context.conf(), SparkProcess.log()));
+          new BlockRecorder(
+              nextStage(),
+              new WorkloadEvents(context.conf(), samplers.settings(), SparkProcess.log()));
       try {
         context.addSparkListener(block.workload);
         context.addSparkListener(block);

@@ -53,6 +53,7 @@ public final class BlockRecorder extends SparkListener {
 
   public synchronized void expectUnseenTasks() {
     unseen = new UnseenTasks();
+    workload.expectLateSamples();
   }
 
   public synchronized void endBefore(int stage) {

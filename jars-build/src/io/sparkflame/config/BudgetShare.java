@@ -8,7 +8,8 @@ public enum BudgetShare {
   JMX_IN_TASKS,
   JMX_BESIDE_PYTHON,
   JMX_ON_DRIVER,
-  JMX_UNDER_AGENT;
+  JMX_UNDER_AGENT,
+  EXPRESSIONS;
 
   private final double share =
       Double.parseDouble(

@@ -66,13 +66,14 @@ final class Application implements Samplers {
     this.settings = settings;
     this.log = log;
     archive = new Archive(settings, Archive.defaultBytes());
-    WorkloadEvents workload = new WorkloadEvents(context.conf(), log);
+    WorkloadEvents workload = new WorkloadEvents(context.conf(), settings, log);
     collector =
         new Collector(
             archive,
             executors,
             settings.windowMillis,
             workload::onMetricsInUse,
+            workload::notice,
             table -> {
               workload.annotate(table);
               if (writer != null) {

@@ -27,6 +27,7 @@ public final class Collector {
   private final ExecutorTracker executors;
   private final long windowNanos;
   private final BiConsumer<Integer, Set<Long>> onMetricsInUse;
+  private final Consumer<Table> onArrival;
   private final Consumer<Table> annotator;
   private final Decoder decoder = new Decoder();
 
@@ -35,16 +36,20 @@ public final class Collector {
   private long busyNanos;
 
   public Collector(Archive archive, ExecutorTracker executors, long windowMillis) {
-    this(archive, executors, windowMillis, (stage, ids) -> {}, table -> {});
+    this(archive, executors, windowMillis, (stage, ids) -> {}, table -> {}, table -> {});
   }
 
-  /** The annotator sees each table just before it is sealed. */
+  /**
+   * The annotator sees each table just before it is sealed; onArrival, each that executors send.
+   */
   public Collector(
       Archive archive,
       ExecutorTracker executors,
       long windowMillis,
       BiConsumer<Integer, Set<Long>> onMetricsInUse,
+      Consumer<Table> onArrival,
       Consumer<Table> annotator) {
+    this.onArrival = onArrival;
     this.onMetricsInUse = onMetricsInUse;
     this.annotator = annotator;
     this.archive = archive;
@@ -60,6 +65,8 @@ public final class Collector {
             (executor, message) -> {
               message.metricsInUse.forEach(onMetricsInUse);
               blocks.forEach(block -> message.metricsInUse.forEach(block.workload::onMetricsInUse));
+              onArrival.accept(message.table);
+              blocks.forEach(block -> block.workload.notice(message.table));
               add(message.table);
               executors.reported(executor, message);
             });

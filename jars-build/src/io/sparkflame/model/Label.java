@@ -16,7 +16,8 @@ public enum Label {
   STATE(false),
   TAGS(false),
   CONTAINER(false),
-  ATTEMPT(false);
+  ATTEMPT(false),
+  SOURCE(false);
 
   public final String key = name().toLowerCase(Locale.ROOT);
   public final boolean numeric;

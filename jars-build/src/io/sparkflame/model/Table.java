@@ -31,8 +31,16 @@ public final class Table {
 
   /** Moves each row to another stack. Should the function fail, the table stays as it was. */
   public void restack(Function<Row, Stack> stackOf) {
+    move(row -> new Row(row.window, row.labels, stackOf.apply(row), row.line));
+  }
+
+  /** The same for any part of a row's key. */
+  public void move(Function<Row, Row> keyOf) {
     Table moved = new Table();
-    rows().forEach(row -> moved.at(row.window, row.labels, stackOf.apply(row), row.line).add(row));
+    for (Row row : rows()) {
+      Row key = keyOf.apply(row);
+      moved.at(key.window, key.labels, key.stack, key.line).add(row);
+    }
     rows = moved.rows;
   }
 

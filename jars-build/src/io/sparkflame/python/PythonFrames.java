@@ -23,6 +23,7 @@ final class PythonFrames {
 
   private final Pattern cell;
   private final Pattern installed;
+  private final Pattern library;
   private final String[] pathEntries;
   private final String ownFolder;
   private final String loggingFile;
@@ -37,6 +38,7 @@ final class PythonFrames {
     pathEntries = ((String) naming.get(2)).split("\n");
     ownFolder = (String) naming.get(3);
     loggingFile = (String) naming.get(4);
+    library = Pattern.compile((String) naming.get(5));
     for (Object rule : stateRules) {
       List<?> pair = (List<?>) rule;
       states.put(Pattern.compile((String) pair.get(1)), (String) pair.get(0));
@@ -49,6 +51,18 @@ final class PythonFrames {
 
   static int lineOf(List<?> trace) {
     return trace.isEmpty() || trace.get(3) == null ? 0 : ((Long) trace.get(3)).intValue();
+  }
+
+  /** The innermost line of the user's code; null if there is none. */
+  String sourceOf(List<?> trace) {
+    for (int at = 0; at < trace.size(); at += FIELDS) {
+      String file = (String) trace.get(at + 1);
+      if (trace.get(at + 3) != null && !library.matcher(file).lookingAt()) {
+        String source = shortPaths.computeIfAbsent(file, this::shortPath) + ":" + trace.get(at + 3);
+        return CONTROL.matcher(source).replaceAll(" ");
+      }
+    }
+    return null;
   }
 
   /** What a thread that is blocked in this stack waits for. */

@@ -176,12 +176,14 @@ final class RawSamples {
 
   private Sample add(List<?> trace, Stack stack, String state, double wall, double cpu) {
     int line = PythonFrames.lineOf(trace);
+    String source = frames.sourceOf(trace);
     String stored = state.equals(JOINING) ? Sample.WAITING : state;
     Sample sum =
         sums.computeIfAbsent(
-            Arrays.asList(stack, line, stored),
+            Arrays.asList(stack, line, source, stored),
             key -> new Sample(thread, stored, stack).withStack(stack));
     sum.line = line;
+    sum.source = source;
     sum.count++;
     sum.wall += wall * 1e9;
     sum.cpu += cpu * 1e9;

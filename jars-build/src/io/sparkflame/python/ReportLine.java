@@ -46,13 +46,15 @@ final class ReportLine {
   }
 
   private Sample sampleOf(String[] words, String[] fields) {
-    String[] names = new String[words.length - 5];
-    Arrays.setAll(names, depth -> frames.intern(fields[1 + Integer.parseInt(words[5 + depth])]));
+    String[] names = new String[words.length - 6];
+    Arrays.setAll(names, depth -> frames.intern(fields[1 + Integer.parseInt(words[6 + depth])]));
     Sample sample = new Sample(thread, frames.intern(words[0]), stacks.intern(new Stack(names)));
     sample.line = Math.max(0, Integer.parseInt(words[1]));
     sample.count = Long.parseLong(words[2]);
     sample.wall = Math.max(0, Long.parseLong(words[3])) * 1000.0;
     sample.cpu = Math.max(0, Long.parseLong(words[4])) * 1000.0;
+    String source = fields[1 + Integer.parseInt(words[5])];
+    sample.source = source.isEmpty() ? null : frames.intern(source);
     return sample;
   }
 }

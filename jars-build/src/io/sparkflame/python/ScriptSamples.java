@@ -42,7 +42,7 @@ public final class ScriptSamples {
       for (Sample sample : report.samples) {
         String state = sample.isRunning() ? Sample.RUNNING : Sample.WAITING;
         Labels labels = process.with(Label.THREAD, THREAD).with(Label.STATE, state);
-        Row row = table.at(window, labels, sample.stack, sample.line);
+        Row row = table.at(window, sample.label(labels), sample.stack, sample.line);
         row.add(Metric.WALL, (long) sample.wall / 1000).add(Metric.CPU, (long) sample.cpu / 1000);
         row.count += (long) sample.count;
       }

@@ -62,6 +62,11 @@ public final class Redactor {
     return texts;
   }
 
+  /** Whether the text holds a word such as "password", so that a value in it may be one. */
+  public boolean namesSecret(String text) {
+    return keys.matcher(text).find();
+  }
+
   /** Hides only what the settings match, and passwords in URLs. */
   public String hidePatterns(String text) {
     String safe = text;

@@ -48,8 +48,13 @@ public final class EngineEvent {
   }
 
   public Row addTo(Table table, Window window, Labels labels) {
+    return addTo(table, window, labels, stack);
+  }
+
+  /** Takes the stack to show for it. */
+  public Row addTo(Table table, Window window, Labels labels, Stack shown) {
     countIfCut(table.coverage);
-    Row row = table.at(window, labels.with(Label.STATE, state), stack, 0);
+    Row row = table.at(window, labels.with(Label.STATE, state), shown, 0);
     return row.add(metric, metric == Metric.ALLOC ? amount : amount / 1000);
   }
 
@@ -63,7 +68,10 @@ public final class EngineEvent {
   }
 
   public Window window(long windowMillis) {
-    long age = (System.nanoTime() - time) / 1_000_000;
-    return Window.around(System.currentTimeMillis() - age, windowMillis);
+    return Window.around(epochMillis(), windowMillis);
+  }
+
+  public long epochMillis() {
+    return System.currentTimeMillis() - (System.nanoTime() - time) / 1_000_000;
   }
 }

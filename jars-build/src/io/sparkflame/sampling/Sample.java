@@ -1,5 +1,7 @@
 package io.sparkflame.sampling;
 
+import io.sparkflame.model.Label;
+import io.sparkflame.model.Labels;
 import io.sparkflame.model.Stack;
 
 /**
@@ -15,6 +17,10 @@ public final class Sample {
 
   public String thread;
   public int line;
+
+  /** Of Python: the innermost line of the user's code, such as etl.py:9; else null. */
+  public String source;
+
   public double wall;
   public double cpu;
   public double count = 1;
@@ -38,10 +44,15 @@ public final class Sample {
     return RUNNING.equals(state);
   }
 
+  public Labels label(Labels labels) {
+    return source == null ? labels : labels.with(Label.SOURCE, source);
+  }
+
   /** The same sample with another stack, and no weight yet. */
   public Sample withStack(Stack other) {
     Sample copy = new Sample(thread, state, other);
     copy.line = line;
+    copy.source = source;
     copy.time = time;
     copy.count = 0;
     return copy;

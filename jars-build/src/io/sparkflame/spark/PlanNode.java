@@ -1,37 +1,87 @@
 package io.sparkflame.spark;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** A SparkPlanInfo, whose methods' types differ between Scala versions. */
+/**
+ * A node of a plan: a SparkPlanInfo from an event, or the job's live SparkPlan, which is only read.
+ * Their methods' types differ between Scala versions.
+ */
 public final class PlanNode {
-  private final Object info;
+  /** The nodes that hold a plan, but not as a child, and the way to it. */
+  private static final String[][] HOLDERS = {
+    {"AdaptiveSparkPlan", "executedPlan"},
+    {"\\w+QueryStage", "plan"},
+    {"InMemoryTableScan|Scan In-memory.*", "relation", "cachedPlan"},
+  };
+
+  private final Object node;
+  private final boolean isLive;
 
   PlanNode(Object info) {
-    this.info = info;
+    this(info, false);
+  }
+
+  private PlanNode(Object node, boolean isLive) {
+    this.node = node;
+    this.isLive = isLive;
+  }
+
+  static PlanNode live(Object plan) {
+    return new PlanNode(plan, true);
+  }
+
+  Object live() {
+    return node;
+  }
+
+  public boolean isLive() {
+    return isLive;
   }
 
   public String name() throws ReflectiveOperationException {
-    return ((String) Reflect.call(info, "nodeName")).trim();
+    return ((String) Reflect.call(node, "nodeName")).trim();
   }
 
+  /** Empty for a live node, whose text is known from the event. */
   public String text() throws ReflectiveOperationException {
-    return (String) Reflect.call(info, "simpleString");
+    return isLive ? "" : (String) Reflect.call(node, "simpleString");
   }
 
   /** The ids of its metrics' accumulators. */
   public List<Long> metricIds() throws ReflectiveOperationException {
+    Object metrics = Reflect.call(node, "metrics");
     List<Long> ids = new ArrayList<>();
-    for (Object metric : Reflect.elements(Reflect.call(info, "metrics"), Object.class)) {
-      ids.add((Long) Reflect.call(metric, "accumulatorId"));
+    for (Object metric :
+        Reflect.elements(isLive ? Reflect.call(metrics, "values") : metrics, Object.class)) {
+      ids.add((Long) Reflect.call(metric, isLive ? "id" : "accumulatorId"));
     }
     return ids;
   }
 
   public List<PlanNode> children() throws ReflectiveOperationException {
-    return Reflect.elements(Reflect.call(info, "children"), Object.class).stream()
-        .map(PlanNode::new)
-        .collect(Collectors.toList());
+    return (isLive ? liveChildren() : elements("children"))
+        .stream().map(child -> new PlanNode(child, isLive)).collect(Collectors.toList());
+  }
+
+  private List<Object> liveChildren() throws ReflectiveOperationException {
+    for (String[] holder : HOLDERS) {
+      if (name().matches(holder[0])) {
+        Object held = node;
+        for (int step = 1; step < holder.length; step++) {
+          held = Reflect.call(held, holder[step]);
+        }
+        return Collections.singletonList(held);
+      }
+    }
+    List<Object> children = elements("children");
+    children.addAll(elements("subqueries"));
+    return children;
+  }
+
+  private List<Object> elements(String method) throws ReflectiveOperationException {
+    return Reflect.elements(Reflect.call(node, method), Object.class);
   }
 }

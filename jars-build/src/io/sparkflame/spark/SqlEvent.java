@@ -59,6 +59,12 @@ public final class SqlEvent {
     return Reflect.elements(Reflect.call(event, "jobTags"), String.class);
   }
 
+  /** Of an end; null if Spark left it out. */
+  public LiveQuery liveQuery() throws ReflectiveOperationException {
+    Object execution = Reflect.call(event, "qe");
+    return execution == null ? null : new LiveQuery(execution);
+  }
+
   public PlanNode plan() throws ReflectiveOperationException {
     return new PlanNode(Reflect.call(event, "sparkPlanInfo"));
   }

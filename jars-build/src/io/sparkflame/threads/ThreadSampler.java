@@ -14,6 +14,7 @@ import io.sparkflame.sampling.CpuClocks;
 import io.sparkflame.sampling.Engine;
 import io.sparkflame.sampling.EngineEvent;
 import io.sparkflame.sampling.KernelThreads;
+import io.sparkflame.sources.ScriptLines;
 import io.sparkflame.util.Log;
 import io.sparkflame.util.Threads;
 import java.util.HashMap;
@@ -97,14 +98,17 @@ public final class ThreadSampler {
   private void addEvents(List<EngineEvent> events, Table table) {
     Map<Long, long[]> earlier = schedulerTimes;
     schedulerTimes = new HashMap<>();
+    ScriptLines.OF_JVM.refresh();
     for (EngineEvent event : events) {
       if (isWanted(event)) {
         // The launcher renames its thread when main returns, and an engine knows only the last
         // name.
         String thread = "DestroyJavaVM".equals(event.thread) ? "main" : event.thread;
+        ScriptLines.Moment line = ScriptLines.OF_JVM.at(event.threadId, event.epochMillis());
+        Labels labels = line.label(process.with(Label.THREAD, thread));
         Row row =
             event.addTo(
-                table, event.window(settings.windowMillis), process.with(Label.THREAD, thread));
+                table, event.window(settings.windowMillis), labels, line.under(event.stack));
         if (event.metric == Metric.CPU) {
           row.add(Metric.WALL, (long) (event.amount / 1000 * wallPerCpu(event.kernelId, earlier)))
               .count++;

@@ -1,5 +1,7 @@
 package io.sparkflame.workload;
 
+import io.sparkflame.expressions.InterpretedTerms;
+import io.sparkflame.sampling.CodeOffsets;
 import java.util.Arrays;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,7 +25,7 @@ final class FrameRole {
   }
 
   private static final String SPARK = "org.apache.spark.";
-  private static final String GENERATED = SPARK + "sql.catalyst.expressions.GeneratedClass$";
+  static final String FUSED_CLASS = "GeneratedIteratorForCodegenStage";
   private static final Pattern FUSED =
       Pattern.compile("GeneratedIterator(?:ForCodegenStage(\\d{1,9}))?\\$?([^.]*)\\.(.*)");
   private static final Pattern OWN_CLASS =
@@ -69,12 +71,23 @@ final class FrameRole {
   /** Of an operator's own code: the names that the operator may have. */
   Pattern names;
 
+  /** The class of the expression that it computes; null if it computes none. */
+  final String interpreted;
+
   FrameRole(String frame) {
-    if (frame.startsWith(GENERATED)) {
-      readGenerated(frame.substring(GENERATED.length()));
+    interpreted = InterpretedTerms.classAt(frame);
+    if (frame.startsWith(CodeOffsets.GENERATED)) {
+      readGenerated(frame.substring(CodeOffsets.GENERATED.length()));
     } else if (frame.startsWith(SPARK)) {
       readSpark(frame.substring(SPARK.length()));
     }
+  }
+
+  /** The number that a generated class has in its plan; negative if its name has none. */
+  static int codegenOf(String className) {
+    return className.startsWith(FUSED_CLASS)
+        ? Integer.parseInt(className.substring(FUSED_CLASS.length()))
+        : -1;
   }
 
   private void readGenerated(String rest) {

@@ -42,6 +42,14 @@ final class FusedOperators {
     return new ArrayList<>(held);
   }
 
+  /** Whether the method goes through rows, and so holds the code of several operators. */
+  static boolean isLoop(String method) {
+    return MAIN_LOOP.matcher(method).matches()
+        || INPUT_LOOP.matcher(method).matches()
+        || method.contains("KeysOutput")
+        || method.contains("_doConsume");
+  }
+
   private static void addLoopEndingIn(Operator last, Set<Operator> held) {
     if (!last.blocks()) {
       addInputOf(last, held);

@@ -1,5 +1,6 @@
 package io.sparkflame.workload;
 
+import io.sparkflame.spark.PlanNode;
 import io.sparkflame.util.Json;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -55,6 +56,15 @@ final class Operator {
   final PlanFragment fragment;
 
   boolean callsPythonByRow;
+
+  /** The line of the script that made it; null if that is unknown. */
+  String source;
+
+  /** Only in a plan that was read from the job's own objects: its node. */
+  PlanNode live;
+
+  /** Likewise the node of its generated class, if it is the topmost operator there. */
+  PlanNode wholeStage;
 
   private final boolean isPython;
 

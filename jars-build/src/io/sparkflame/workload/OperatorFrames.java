@@ -1,7 +1,10 @@
 package io.sparkflame.workload;
 
+import io.sparkflame.expressions.GeneratedFrame;
 import io.sparkflame.model.Interner;
 import io.sparkflame.model.Stack;
+import io.sparkflame.sampling.CodeOffsets;
+import io.sparkflame.workload.ExpressionFrames.Found;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -10,8 +13,9 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * Puts operators' names into one stack. Generated code is renamed, and a frame is added where any
- * other operator takes over. Wherever the plan allows two readings, nothing changes.
+ * Puts operators' and expressions' names into one stack. Generated code is renamed, and a frame is
+ * added where any other operator takes over. Wherever the plan allows two readings, nothing
+ * changes.
  */
 final class OperatorFrames {
   private static final String ADDED = " (operator)";
@@ -29,6 +33,16 @@ final class OperatorFrames {
   /** The lowest operator that the stack has passed through; null if others may lie between. */
   private Operator place;
 
+  /** The one operator whose code the last fused frame was in; null if that is unknown. */
+  private Operator fusedIn;
+
+  /** The operator that the label stands for, if it stands for one. */
+  private Operator running;
+
+  private Stack result;
+
+  final ExpressionFrames expressions = new ExpressionFrames();
+
   private boolean isReadingPython;
 
   /** The stack is in the generated class that reads an RDD. What that calls is another plan's. */
@@ -45,28 +59,94 @@ final class OperatorFrames {
     fragments = own.isEmpty() ? upstream : own;
   }
 
-  static Stack name(
+  static OperatorFrames name(
       Stack stack, StageRun stage, Function<String, FrameRole> roles, Interner<String> texts) {
     OperatorFrames named = new OperatorFrames(stage, texts);
     for (int depth = 0; depth < stack.depth(); depth++) {
-      named.frames.add(named.follow(stack.frame(depth), roles.apply(stack.frame(depth))));
+      String frame = CodeOffsets.without(stack.frame(depth));
+      FrameRole role = roles.apply(frame);
+      named.followRdd(frame);
+      if (role.brief == null) {
+        named.follow(role);
+        named.frames.add(frame);
+      } else {
+        named.followGenerated(frame, role, GeneratedFrame.at(stack, depth));
+      }
     }
-    return new Stack(named.frames.toArray(new String[0]));
+    named.result = new Stack(named.frames.toArray(new String[0]));
+    return named;
   }
 
-  private String follow(String frame, FrameRole role) {
+  Stack stack() {
+    return result;
+  }
+
+  /** The line of the innermost expression or operator; null if that is unknown. */
+  String source() {
+    String source = expressions.current == null ? null : expressions.current.term.nearestSource();
+    return source == null && running != null ? running.source : source;
+  }
+
+  private void followRdd(String frame) {
     if (isReadingRdd && frame.endsWith(".hasNext")) {
       fragments = upstream;
       mayBeUpstream = false;
       place = null;
       isReadingRdd = false;
     }
+  }
+
+  private void followGenerated(String frame, FrameRole role, GeneratedFrame generated) {
+    Found found = null;
+    if (role.kind == FrameRole.Kind.HELPER) {
+      found = ExpressionFrames.inGenerated(generated, fragments);
+      if (found != null) {
+        enterOperatorOf(found);
+      }
+    } else {
+      Operator caller = fusedIn;
+      List<Operator> held = enterFused(role);
+      if (place != null) {
+        found = ExpressionFrames.inGenerated(generated, Collections.singletonList(place.fragment));
+      }
+      fusedIn = found == null ? null : found.operator;
+      // A method that Spark has split off, and that nobody has marked, works for its caller.
+      if (found == null && held.contains(caller) && !FusedOperators.isLoop(role.method)) {
+        fusedIn = caller;
+      }
+      label = fusedIn == null ? label : fusedIn.label;
+      running = fusedIn == null && held.size() == 1 ? held.get(0) : fusedIn;
+      if (fusedIn != caller) {
+        expressions.leave();
+      }
+    }
+    frames.add(label == null ? frame : texts.intern(label + " (" + role.brief + ")"));
+    enterExpression(found);
+  }
+
+  private void enterOperatorOf(Found found) {
+    if (found.operator != found.fragment.outlet) {
+      enter(found.operator.label, found.operator);
+    } else {
+      enterShuffleWrite();
+    }
+  }
+
+  private void enterExpression(Found found) {
+    if (found != null && found.term != null) {
+      expressions.enter(found).forEach(frame -> frames.add(texts.intern(frame)));
+    }
+  }
+
+  private void follow(FrameRole role) {
+    Found found =
+        role.interpreted == null ? null : expressions.interpreted(role.interpreted, fragments);
+    if (found != null) {
+      enterOperatorOf(found);
+      enterExpression(found);
+      return;
+    }
     switch (role.kind) {
-      case FUSED:
-        enterFused(role);
-        return renamed(frame, role);
-      case HELPER:
-        return renamed(frame, role);
       case SET_UP:
         place = null;
         mayBeUpstream = fragments != upstream;
@@ -86,14 +166,10 @@ final class OperatorFrames {
         break;
       default:
     }
-    return frame;
   }
 
-  private String renamed(String frame, FrameRole role) {
-    return label == null ? frame : texts.intern(label + " (" + role.brief + ")");
-  }
-
-  private void enterFused(FrameRole role) {
+  /** Returns the operators that the method may hold. */
+  private List<Operator> enterFused(FrameRole role) {
     List<List<Operator>> classes = new ArrayList<>();
     fragments.forEach(fragment -> classes.add(fragment.generatedAs(role.codegen)));
     if (mayBeUpstream) {
@@ -114,6 +190,7 @@ final class OperatorFrames {
             : held.stream().map(each -> each.label).distinct().collect(Collectors.joining(" + "));
     place = held.isEmpty() ? null : classes.get(0).get(0);
     isReadingPython = false;
+    return held;
   }
 
   private void enterShuffleWrite() {
@@ -148,6 +225,7 @@ final class OperatorFrames {
     } else if (!found.isEmpty()) {
       label = null;
       place = null;
+      running = null;
     }
   }
 
@@ -168,8 +246,10 @@ final class OperatorFrames {
     if (!name.equals(label)) {
       frames.add(texts.intern(name + ADDED));
       isReadingPython = false;
+      expressions.leave();
     }
     label = name;
     place = operator;
+    running = operator;
   }
 }

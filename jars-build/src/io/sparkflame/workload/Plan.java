@@ -35,6 +35,9 @@ final class Plan {
 
   private final Redactor redactor;
 
+  /** The live node of the class whose topmost operator is read next. */
+  private PlanNode wholeStage;
+
   Plan(PlanNode root, Redactor redactor) throws ReflectiveOperationException {
     this.redactor = redactor;
     read(root, null, 0, newFragment(null));
@@ -88,6 +91,7 @@ final class Plan {
     PlanFragment below = fragment;
     if (generated.matches()) {
       codegenBelow = Integer.parseInt(generated.group(1));
+      wholeStage = node.isLive() ? node : null;
     } else if (!WRAPPER.matcher(name).matches()) {
       String detail = node.text();
       above =
@@ -101,6 +105,9 @@ final class Plan {
       above.callsPythonByRow =
           name.equals("BatchEvalPython")
               || name.equals("ArrowEvalPython") && detail.endsWith(", 101");
+      above.live = node.isLive() ? node : null;
+      above.wholeStage = wholeStage;
+      wholeStage = null;
       operators.add(above);
       fragment.operators.add(above);
       if (parent != null) {

@@ -17,6 +17,17 @@ final class PlanFragment {
   /** The operator that takes its rows away, such as an exchange; null at the plan's root. */
   Operator outlet;
 
+  FragmentNames names;
+
+  /** All whose code its stage runs. Expressions know their operator by its index here. */
+  List<Operator> withOutlet() {
+    List<Operator> all = new ArrayList<>(operators);
+    if (outlet != null) {
+      all.add(outlet);
+    }
+    return all;
+  }
+
   List<Operator> generatedAs(int codegen) {
     return operators.stream().filter(each -> each.codegen == codegen).collect(Collectors.toList());
   }

@@ -1,8 +1,12 @@
 package io.sparkflame.workload;
 
 import io.sparkflame.model.WorkloadRecords;
+import io.sparkflame.sources.CallSites;
+import io.sparkflame.sources.Lineage;
+import io.sparkflame.sources.ScriptLines;
 import io.sparkflame.util.Json;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +21,15 @@ final class QueryRun {
   Plan plan;
 
   /** Milliseconds since the epoch; zero while it runs. */
-  long end;
+  volatile long end;
+
+  /** By what a fragment keeps from one version of the plan to the next. */
+  private final Map<List<Object>, FragmentNames> names = new HashMap<>();
+
+  /** Where its action was called; null if that is unknown. */
+  String source;
+
+  volatile Lineage lineage = Lineage.NONE;
 
   private final String description;
   private final String site;
@@ -28,7 +40,21 @@ final class QueryRun {
     this.description = description;
     this.site = site;
     this.start = start;
-    this.plan = plan;
+    source = CallSites.sourceIn(site);
+    replan(plan);
+  }
+
+  /** The script's thread is known only from the properties of the query's first job. */
+  void ranFor(long thread) {
+    ScriptLines.OF_JVM.refresh();
+    ScriptLines.Moment moment = ScriptLines.OF_JVM.at(thread, start);
+    source = moment.source == null ? source : moment.source;
+    lineage = moment.lineage();
+    findSources();
+  }
+
+  private void findSources() {
+    plan.operators.forEach(each -> each.source = OperatorSources.of(each, lineage));
   }
 
   void add(StageRun stage) {
@@ -40,6 +66,12 @@ final class QueryRun {
 
   void replan(Plan adapted) {
     plan = adapted;
+    names.values().removeIf(known -> known.units.isEmpty());
+    for (PlanFragment fragment : plan.fragments) {
+      List<Object> key = Arrays.asList(fragment.metrics, fragment.operators.size());
+      fragment.names = names.computeIfAbsent(key, each -> new FragmentNames());
+    }
+    findSources();
     stages.forEach(StageRun::findInPlan);
   }
 
@@ -52,29 +84,45 @@ final class QueryRun {
         writtenBy.put(fragment.outlet, runBy.get(fragment));
       }
     }
+    Map<Operator, List<Object>> expressions = new HashMap<>();
+    for (PlanFragment fragment : plan.fragments) {
+      List<Operator> all = fragment.withOutlet();
+      for (int index = 0; index < all.size() && !fragment.names.units.isEmpty(); index++) {
+        expressions
+            .computeIfAbsent(all.get(index), key -> new ArrayList<>())
+            .addAll(fragment.names.describe(index));
+      }
+    }
     List<Object> operators = new ArrayList<>();
     for (Operator operator : plan.operators) {
       Map<String, Object> json = Json.object("depth", operator.depth, "name", operator.label);
       json.put("detail", operator.detail);
       json.put("codegen", operator.codegen);
       json.put("stages", runBy.getOrDefault(operator.fragment, Collections.emptyList()));
+      if (operator.source != null) {
+        json.put("source", operator.source);
+      }
       if (writtenBy.containsKey(operator)) {
         json.put("written_by", writtenBy.get(operator));
       }
       if (operator.callsPythonByRow) {
         json.put("by_row", true);
       }
+      if (!expressions.getOrDefault(operator, Collections.emptyList()).isEmpty()) {
+        json.put("expressions", expressions.get(operator));
+      }
       operators.add(json);
     }
     Map<String, Object> json = Json.object("id", id, "description", description, "site", site);
+    json.put("source", source);
     json.put("start", start * 1000);
     json.put("end", (end == 0 ? now : end) * 1000);
     json.put("plan", operators);
     json.put("cut", plan.isCut);
-    workload.put(
-        WorkloadRecords.Kind.QUERIES,
-        id,
-        stages.stream().mapToLong(StageRun::taskTime).sum(),
-        json);
+    workload.put(WorkloadRecords.Kind.QUERIES, id, taskTime(), json);
+  }
+
+  long taskTime() {
+    return stages.stream().mapToLong(StageRun::taskTime).sum();
   }
 }

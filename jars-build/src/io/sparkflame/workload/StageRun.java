@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -43,6 +44,9 @@ final class StageRun {
 
   /** Its earlier attempts were stored and then forgotten, and must not be written over. */
   boolean isLateRetry;
+
+  /** The line that ran its job; null if that is unknown. */
+  String source;
 
   private final String name;
   private final long start;
@@ -81,6 +85,12 @@ final class StageRun {
             .anyMatch(own -> own.operators.stream().anyMatch(Operator::readsRdd))) {
       upstream = outer.plan.fragmentsOf(accumulators, codegens);
     }
+  }
+
+  Set<PlanFragment> allFragments() {
+    Set<PlanFragment> all = new LinkedHashSet<>(fragments);
+    all.addAll(upstream);
+    return all;
   }
 
   void taskStarted(long launch) {
@@ -125,6 +135,7 @@ final class StageRun {
     }
     Map<String, Object> json = Json.object("id", id, "name", name);
     json.put("query", query == null ? null : query.id);
+    json.put("source", source);
     json.put("start", (firstLaunch == 0 ? start : firstLaunch) * 1000);
     json.put("end", (end == 0 ? now : end) * 1000);
     json.put("running", end == 0);

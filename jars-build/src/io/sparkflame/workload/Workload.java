@@ -2,6 +2,8 @@ package io.sparkflame.workload;
 
 import io.sparkflame.model.Interner;
 import io.sparkflame.model.Label;
+import io.sparkflame.model.Labels;
+import io.sparkflame.model.Row;
 import io.sparkflame.model.Stack;
 import io.sparkflame.model.Table;
 import java.util.HashMap;
@@ -125,26 +127,76 @@ final class Workload {
     queries.values().removeIf(query -> query.end > 0 && now - query.end > LATE_MILLIS);
   }
 
+  /** Has the code that takes time mapped, while its query's plan is still at hand. */
+  void notice(Table table, ExpressionMapper mapper) {
+    Set<CodeUnit> units = new HashSet<>();
+    long total = 0;
+    for (Row row : table.rows()) {
+      StageRun stage = stageOf(row);
+      if (stage != null) {
+        total += row.weight();
+        for (CodeUnit unit : HotCode.unitsOf(row.stack, stage)) {
+          unit.micros += row.weight();
+          units.add(unit);
+        }
+      }
+    }
+    mapper.earn(total);
+    units.forEach(mapper::request);
+  }
+
+  /** Null unless its operators are known. */
+  private StageRun stageOf(Row row) {
+    String id = row.labels.get(Label.STAGE);
+    StageRun stage = id == null ? null : stages.get(Integer.valueOf(id));
+    return stage == null || stage.fragments.isEmpty() ? null : stage;
+  }
+
   private void name(Table table) {
     if (roles.size() > MAX_ROLES) {
       roles.clear();
     }
-    Map<StageRun, Map<Stack, Stack>> named = new HashMap<>();
-    table.restack(
+    HotCode.Gaps gaps = new HotCode.Gaps();
+    for (Row row : table.rows()) {
+      StageRun stage = stageOf(row);
+      if (stage != null) {
+        List<CodeUnit> units = HotCode.unitsOf(row.stack, stage);
+        HotCode.learnFrom(row.stack, row.count, units);
+        gaps.add(units, row.weight());
+      }
+    }
+    gaps.noteIn(table.coverage);
+    Map<StageRun, Map<Stack, OperatorFrames>> named = new HashMap<>();
+    Interner<Labels> labelSets = new Interner<>(20_000);
+    table.move(
         row -> {
           String id = row.labels.get(Label.STAGE);
           StageRun stage = id == null ? null : stages.get(Integer.valueOf(id));
-          if (stage == null || stage.fragments.isEmpty()) {
-            return row.stack;
+          if (stage == null) {
+            return row;
           }
-          return named
-              .computeIfAbsent(stage, key -> new HashMap<>())
-              .computeIfAbsent(row.stack, stack -> name(stack, stage));
+          Stack stack = row.stack;
+          String source = row.labels.get(Label.SOURCE);
+          if (!stage.fragments.isEmpty()) {
+            OperatorFrames frames =
+                named
+                    .computeIfAbsent(stage, key -> new HashMap<>())
+                    .computeIfAbsent(row.stack, each -> name(each, stage));
+            stack = stacks.intern(frames.stack());
+            source = source == null ? frames.source() : source;
+          }
+          Labels labels = row.labels.with(Label.SOURCE, source == null ? stage.source : source);
+          return new Row(row.window, labelSets.intern(labels), stack, row.line);
         });
   }
 
-  private Stack name(Stack stack, StageRun stage) {
+  private OperatorFrames name(Stack stack, StageRun stage) {
     Function<String, FrameRole> roleOf = frame -> roles.computeIfAbsent(frame, FrameRole::new);
-    return stacks.intern(OperatorFrames.name(stack, stage, roleOf, frames));
+    OperatorFrames named = OperatorFrames.name(stack, stage, roleOf, frames);
+    ExpressionFrames expressions = named.expressions;
+    if (expressions.current != null && expressions.current.fragment.names.list(expressions.whole)) {
+      changed(stage.query);
+    }
+    return named;
   }
 }

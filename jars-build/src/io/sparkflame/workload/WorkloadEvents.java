@@ -1,7 +1,15 @@
 package io.sparkflame.workload;
 
+import io.sparkflame.config.BudgetShare;
+import io.sparkflame.config.Settings;
+import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.model.Table;
 import io.sparkflame.redaction.Redactor;
+import io.sparkflame.sampling.CodeOffsets;
+import io.sparkflame.sources.CallSites;
+import io.sparkflame.sources.Lineage;
+import io.sparkflame.sources.ScriptLines;
+import io.sparkflame.spark.LiveQuery;
 import io.sparkflame.spark.OwnJobs;
 import io.sparkflame.spark.SparkProcess;
 import io.sparkflame.spark.SqlEvent;
@@ -26,22 +34,41 @@ import org.apache.spark.scheduler.TaskInfo;
 public final class WorkloadEvents extends SparkListener {
   private static final int MAX_TEXT = 2000;
   private static final int MAX_SITE = 200;
+  private static final String STREAM = "sql.streaming.queryId";
 
   /** A stage's first tasks show which operators it runs; reading them all would only cost time. */
   private static final int TASKS_TO_INSPECT = 4;
 
+  private static final long MAPPING_WAIT_MILLIS = 3000;
+
   private final Workload workload = new Workload();
   private final Redactor redactor;
+  private final ExpressionMapper mapper;
   private final Log log;
+  private boolean samplesAreLate;
 
-  public WorkloadEvents(SparkConf conf, Log log) {
+  public WorkloadEvents(SparkConf conf, Settings settings, Log log) {
     redactor = SparkProcess.redactor(conf);
+    mapper = new ExpressionMapper(redactor, BudgetShare.EXPRESSIONS.of(settings), log);
     this.log = log;
   }
 
-  /** Names the operators in the table's stacks, and adds the news of queries and stages. */
+  /** Samples will come only long after their queries, so code is mapped by its stage's time. */
+  public synchronized void expectLateSamples() {
+    samplesAreLate = true;
+  }
+
+  /** Sees samples as they arrive, some time before they are named. */
+  public void notice(Table table) {
+    follow("look for hot code", () -> workload.notice(table, mapper));
+  }
+
+  /** Names the operators and expressions in the table, and adds the news of queries and stages. */
   public void annotate(Table table) {
+    log.guard("wait for the expressions", () -> mapper.await(MAPPING_WAIT_MILLIS));
     follow("name the operators", () -> workload.annotate(table, System.currentTimeMillis()));
+    table.restack(row -> CodeOffsets.without(row.stack));
+    table.coverage.add(Counter.DRIVER_COST_US, mapper.takeCostNanos() / 1000);
   }
 
   private synchronized void follow(String what, Log.Action action) {
@@ -83,6 +110,12 @@ public final class WorkloadEvents extends SparkListener {
   private void endQuery(SqlEvent event) throws ReflectiveOperationException {
     QueryRun query = workload.query(event.executionId());
     if (query != null) {
+      LiveQuery live = query.taskTime() < ExpressionMapper.HOT_MICROS ? null : event.liveQuery();
+      if (live != null) {
+        mapper.holdAfterEnd(query, live);
+      } else {
+        query.lineage = Lineage.NONE;
+      }
       query.end = event.time();
       workload.ended(query);
     }
@@ -108,6 +141,7 @@ public final class WorkloadEvents extends SparkListener {
     String name = redactor.apply(info.name(), MAX_SITE);
     StageRun stage = new StageRun(info.stageId(), name, timeOrNow(info.submissionTime()), query);
     stage.outer = root == query ? null : root;
+    stage.source = sourceOf(stage, name, properties);
     stage.isLateRetry = info.attemptNumber() > 0;
     for (String scope : StageDetails.scopes(info)) {
       Matcher generated = Plan.CODEGEN.matcher(scope);
@@ -116,6 +150,20 @@ public final class WorkloadEvents extends SparkListener {
       }
     }
     workload.add(stage);
+  }
+
+  private static String sourceOf(StageRun stage, String name, Properties properties) {
+    String thread = properties.getProperty(ScriptLines.PROPERTY, "");
+    // A stream inherits the properties of the thread that started it, which has since moved on.
+    boolean isScripts = thread.matches("\\d{1,18}") && properties.getProperty(STREAM) == null;
+    if (stage.query != null && stage.query.stages.isEmpty() && isScripts) {
+      stage.query.ranFor(Long.parseLong(thread));
+    }
+    String source = stage.query == null ? null : stage.query.source;
+    if (source == null && stage.query != null && stage.query.stages.isEmpty()) {
+      stage.query.source = CallSites.sourceIn(name);
+    }
+    return source == null ? CallSites.sourceIn(name) : source;
   }
 
   private QueryRun queryIn(Properties properties, String key) {
@@ -130,6 +178,13 @@ public final class WorkloadEvents extends SparkListener {
         stage -> {
           stage.complete(timeOrNow(event.stageInfo().completionTime()));
           workload.ended(stage);
+          if (samplesAreLate) {
+            mapper.earn(stage.taskTime());
+            for (CodeUnit unit : HotCode.allUnitsOf(stage)) {
+              unit.micros += stage.taskTime();
+              mapper.request(unit);
+            }
+          }
         });
   }
 

@@ -4,6 +4,7 @@ import io.sparkflame.engines.async.JfrChunk.Value;
 import io.sparkflame.model.Interner;
 import io.sparkflame.model.Metric;
 import io.sparkflame.model.Stack;
+import io.sparkflame.sampling.CodeOffsets;
 import io.sparkflame.sampling.EngineEvent;
 import io.sparkflame.sampling.FrameNames;
 import io.sparkflame.sampling.LogCalls;
@@ -42,6 +43,8 @@ final class JfrEvents {
   private final Map<Long, String> methods = new HashMap<>();
   private final Map<Long, Stack> stacks = new HashMap<>();
   private final Interner<Stack> shared = new Interner<>(5_000);
+
+  private final Interner<String> offsets = new Interner<>(5_000);
 
   /** By the kernel's thread id. */
   private final Map<Long, Long> lastWallSample = new HashMap<>();
@@ -168,6 +171,10 @@ final class JfrEvents {
     for (int depth = 0; depth <= last; depth++) {
       Value frame = (Value) leafFirst[last - depth];
       frames[depth] = methods.computeIfAbsent(frame.number("method"), key -> nameOf(frame));
+      if (frames[depth].startsWith(CodeOffsets.GENERATED)) {
+        frames[depth] =
+            offsets.intern(CodeOffsets.with(frames[depth], frame.number("bytecodeIndex")));
+      }
     }
     if (frames.length >= Stack.MAX_DEPTH) {
       frames[0] = Stack.TRUNCATED;

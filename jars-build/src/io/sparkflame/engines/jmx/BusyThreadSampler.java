@@ -14,6 +14,7 @@ import io.sparkflame.sampling.CpuClocks;
 import io.sparkflame.sampling.CpuMeter;
 import io.sparkflame.sampling.Pace;
 import io.sparkflame.sampling.Sample;
+import io.sparkflame.sources.ScriptLines;
 import io.sparkflame.util.Log;
 import io.sparkflame.util.Threads;
 import java.lang.management.ThreadInfo;
@@ -127,11 +128,14 @@ public final class BusyThreadSampler {
     if (!busy.isEmpty()) {
       Sample[] samples = walker.walk(busy.stream().mapToLong(each -> each.id).toArray());
       pause = walker.pauseNanos();
+      ScriptLines.OF_JVM.refresh();
       for (int index = 0; index < samples.length; index++) {
         Sample sample = samples[index];
         if (sample != null && !Sample.WAITING.equals(sample.state)) {
           busy.get(index).meter.charge(sample);
-          Row row = row(sample.thread, sample.state, sample.stack);
+          ScriptLines.Moment line =
+              ScriptLines.OF_JVM.at(busy.get(index).id, System.currentTimeMillis());
+          Row row = row(line.label(process), sample.thread, sample.state, line.under(sample.stack));
           row.add(Metric.WALL, elapsed / 1000).add(Metric.CPU, (long) sample.cpu / 1000).count++;
         }
       }
@@ -180,21 +184,21 @@ public final class BusyThreadSampler {
     if (each.quiet >= SMALLEST_QUIET_NANOS) {
       ThreadInfo info = CpuClocks.THREADS.getThreadInfo(each.id);
       if (info != null && !foreign.test(info.getThreadName())) {
-        row(info.getThreadName(), Sample.RUNNING, Stack.UNSAMPLED)
+        row(process, info.getThreadName(), Sample.RUNNING, Stack.UNSAMPLED)
             .add(Metric.WALL, each.quiet / 1000)
             .add(Metric.CPU, each.quiet / 1000);
       }
       each.quiet = 0;
     }
     if (each.name != null && each.meter.owed(each.clock) >= pace.intervalNanos()) {
-      row(each.name, Sample.RUNNING, Stack.UNSAMPLED)
+      row(process, each.name, Sample.RUNNING, Stack.UNSAMPLED)
           .add(Metric.CPU, each.meter.take(each.clock) / 1000);
     }
   }
 
-  private Row row(String threadName, String state, Stack stack) {
+  private Row row(Labels labels, String threadName, String state, Stack stack) {
     Window window = Window.around(System.currentTimeMillis(), settings.windowMillis);
     return table.at(
-        window, process.with(Label.THREAD, threadName).with(Label.STATE, state), stack, 0);
+        window, labels.with(Label.THREAD, threadName).with(Label.STATE, state), stack, 0);
   }
 }

@@ -1,0 +1,108 @@
+"""Queries that each have one expensive expression. A comment marks the line that has it."""
+
+import json
+import sys
+
+from pyspark.sql import SparkSession, Window
+from pyspark.sql import functions as F
+
+SCALE = float(sys.argv[1]) if len(sys.argv) > 1 else 1
+SLOW = r"(.*)ref=(\w+)"
+
+spark = SparkSession.builder.getOrCreate()
+spark.conf.set("spark.sql.autoBroadcastJoinThreshold", "1m")
+
+
+def requests(rows):
+    text = F.concat(F.lit("GET /shop/item/view?session=abcdef&user="), "id", F.lit(" HTTP/1.1 200"))
+    return spark.range(int(rows * SCALE), numPartitions=2).select("id", text.alias("s"))
+
+
+def run(name, frame):
+    spark.sparkContext.setJobDescription(name)
+    frame.write.format("noop").mode("append").save()
+
+
+def columns(rows):
+    return requests(rows).select(
+        F.reverse("s").alias("back"),
+        F.regexp_extract("s", r"^(\w+)", 1).alias("verb"),
+        F.regexp_extract("s", SLOW, 2).alias("bad"),  # columns
+        F.regexp_extract("s", r"user=(\d+)", 1).alias("user"),
+    )
+
+
+run("columns", columns(40_000))
+
+requests(40_000).createOrReplaceTempView("requests")
+run(
+    "sql",
+    spark.sql(
+        r"""SELECT regexp_extract(s, '^(\\w+)', 1) AS verb,
+                   regexp_extract(s, '(.*)ref=(\\w+)', 2) AS costly, -- # sql
+                   regexp_extract(s, 'user=(\\d+)', 1) AS user
+            FROM requests"""
+    ),
+)
+
+kept = requests(25_000).filter(F.col("id") % 7 != 0)
+kept = kept.filter(F.regexp_extract("s", SLOW, 1) == "")  # filter
+run("filter", kept.select(F.reverse("s")))
+
+totals = requests(20_000).groupBy((F.col("id") % 3).alias("part"))
+totals = totals.agg(
+    F.sum("id").alias("ids"),
+    F.sum(F.length(F.regexp_extract("s", SLOW, 2))).alias("letters"),  # aggregate
+)
+run("aggregate", totals)
+
+few = spark.range(4).select(F.col("id").alias("key"), F.col("id").cast("string").alias("tail"))
+many = requests(20_000)
+matches = F.regexp_extract(F.concat("s", "tail"), SLOW, 1) == ""  # condition
+run("condition", many.join(few, (many.id % 4 == few.key) & matches))
+
+key = F.length(F.regexp_extract("s", SLOW, 1)).cast("long")  # key
+run("key", many.join(few, key == few.key))
+
+order = F.regexp_extract("s", SLOW, 1)  # sort
+run("sort", requests(6_000).sortWithinPartitions(order))
+
+pieces = F.explode(F.split(F.regexp_replace("s", SLOW, ""), "&"))  # generator
+run("generator", requests(15_000).select(pieces.alias("piece")))
+
+recent = Window.partitionBy(F.col("id") % 2).orderBy("id")
+windows = requests(30_000).select(
+    F.row_number().over(recent).alias("place"),
+    F.max("s").over(recent.rowsBetween(-300, 0)).alias("moving"),  # window
+)
+run("window", windows)
+
+document = F.concat(F.lit('{"a":'), "id", F.lit(',"b":"xyz","c":[1,2,3,4,5,6,7,8]}'))
+documents = spark.range(int(100_000 * SCALE), numPartitions=2).select(document.alias("s"))
+parsed = documents.select(
+    F.reverse("s").alias("back"),
+    F.from_json("s", "a long, b string, c array<int>").alias("parsed"),  # json
+)
+run("json", parsed)
+
+wide = requests(20_000).select(
+    *[(F.col("id") + number).alias(f"plus{number}") for number in range(120)],
+    F.regexp_extract("s", SLOW, 2).alias("among_many"),  # wide
+)
+run("wide", wide)
+
+found = F.regexp_extract("s", SLOW, 2)  # shared
+run("shared", requests(20_000).select(F.reverse(found).alias("up"), F.trim(found).alias("down")))
+
+lengths = requests(300_000).agg(
+    F.count("s").alias("rows"),
+    F.percentile_approx(F.col("id") * 7 % 1001, 0.5, 100_000).alias("middle"),  # imperative
+)
+run("imperative", lengths)
+
+secret = F.regexp_extract(F.concat("s", F.lit("hunter2")), SLOW, 1).alias("password")
+run("secret", requests(15_000).select(secret))
+
+checked = columns(5_000).limit(4_000).agg(F.sum(F.hash("back", "verb", "bad", "user")))
+print(json.dumps({"result": checked.first()[0]}))
+spark.stop()
