@@ -6,6 +6,9 @@ import pkgutil
 import re
 from functools import cache, lru_cache
 
+EXPRESSION = " (expression)"
+"""Ends the frame of a SQL expression. The rest is the user's text, and may look like anything."""
+
 
 def read_rules(name: str) -> list[list[str]]:
     text = (pkgutil.get_data("sparkflame", f"rules/{name}") or b"").decode()

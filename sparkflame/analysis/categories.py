@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparkflame.frames import kind_of, read_rules
+from sparkflame.frames import EXPRESSION, kind_of, read_rules
 from sparkflame.model import METRICS, Profile, Stack
 from sparkflame.model.terms import Column
 
@@ -22,6 +22,8 @@ CLASS_LOADING = "class loading and compiling"
 TASK_SET_UP = "task set-up"
 SPILL = "spill"
 GC = "GC"
+REGEX = "regex"
+JSON = "JSON"
 LOCKS = "lock waits"
 SERIALISATION = "Python serialisation"
 USER_PYTHON = "user Python"
@@ -42,7 +44,7 @@ class CategoryTime(NamedTuple):
 
 
 def is_python(frame: str) -> bool:
-    return bool(_PYTHON_FRAME.search(frame))
+    return bool(_PYTHON_FRAME.search(frame)) and not frame.endswith(EXPRESSION)
 
 
 @cache
@@ -64,6 +66,8 @@ class Categoriser:
 
     def _meaning_of(self, frame: str) -> _Meaning:
         own = next((name for name, pattern in self._own_rules if pattern.search(frame)), None)
+        if frame.endswith(EXPRESSION):
+            return _Meaning(own, None, None)
         for category, takes_all, pattern in _built_in():
             if pattern.search(frame):
                 return _Meaning(own, category if takes_all else None, category)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from sparkflame.analysis.top import function_sums
 from sparkflame.analysis.uncertainty import has_counts, stack_variances
 from sparkflame.errors import SparkflameError
-from sparkflame.frames import kind_of
+from sparkflame.frames import EXPRESSION, kind_of
 from sparkflame.model import METRICS, Profile, ProfileBuilder
 
 # Below this share of the larger profile, a change is not worth a user's time, however sure.
@@ -49,6 +49,8 @@ class FunctionChange(NamedTuple):
 @cache
 def stable_name(frame: str) -> str:
     """Without the numbers that move when a file is edited or a plan changes."""
+    if frame.endswith(EXPRESSION):
+        return frame
     name = _LINE_NUMBER.sub("", frame)
     is_generated = "GeneratedClass" in name or kind_of(name) == "generated"
     return _CODEGEN_NUMBER.sub("", name) if is_generated else name

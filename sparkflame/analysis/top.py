@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from sparkflame.analysis.sources import hottest_sources
 from sparkflame.analysis.uncertainty import (
     UNSAMPLED,
     has_counts,
@@ -27,6 +28,8 @@ class FunctionTime(NamedTuple):
     total_error: float | None = None
     self_samples: int | None = None
     total_samples: int | None = None
+    source: str | None = None
+    """Its hottest line: the innermost line of the user's code, in most of its time."""
 
 
 def function_sums(stacks: Mapping[Stack, float]) -> tuple[dict[str, float], dict[str, float]]:
@@ -51,6 +54,8 @@ def top_functions(profile: Profile, sort: str = "self", errors: bool = True) -> 
     ]
     if errors and has_counts(profile):
         rows = _with_errors(rows, profile)
+    if sources := hottest_sources(profile):
+        rows = [row._replace(source=sources.get(row.function)) for row in rows]
     return sorted(rows, key=lambda row: (-getattr(row, sort), -row.total, -row.self, row.function))
 
 

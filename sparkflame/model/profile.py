@@ -125,16 +125,18 @@ class Profile:
         numbers: dict[str | int | None, int] = {}
         of_sets = [numbers.setdefault(each.get(label), len(numbers)) for each in self.label_sets]
         of_rows = np.array(of_sets, np.int64)[visible.columns["labels"]]
+        parts = zip(numbers, visible.split(of_rows, len(numbers)))
+        groups = [(value, part) for value, part in parts if len(part.columns["stack"])]
+        return dict(sorted(groups, key=lambda item: -item[1].columns[self.metric].sum()))
+
+    def split(self, of_rows: Column, count: int) -> list[Profile]:
+        """That many profiles; each row goes to the one whose number it is given."""
         order = np.argsort(of_rows, kind="stable")
-        pieces = np.split(order, np.cumsum(np.bincount(of_rows, minlength=len(numbers)))[:-1])
-        groups = {
-            value: replace(
-                self, columns={name: all_[rows] for name, all_ in visible.columns.items()}
-            )
-            for value, rows in zip(numbers, pieces)
-            if len(rows)
-        }
-        return dict(sorted(groups.items(), key=lambda item: -item[1].columns[self.metric].sum()))
+        pieces = np.split(order, np.cumsum(np.bincount(of_rows, minlength=count))[:-1])
+        return [
+            replace(self, columns={name: all_[rows] for name, all_ in self.columns.items()})
+            for rows in pieces
+        ]
 
     def by(self, *labels: str) -> Profile:
         """Puts a `label=value` frame for each label at the root of every stack."""
@@ -189,14 +191,40 @@ class Profile:
     ) -> pd.DataFrame:
         """The hottest functions: `self` and `total`, and each as a share of the whole.
 
-        `errors` adds the standard error and the number of samples of both.
+        `errors` adds the standard error and the number of samples of both. Where the profile has
+        the label `source`, that column has each function's hottest line.
         """
         from sparkflame.analysis.top import FunctionTime, top_functions
         from sparkflame.renderers.tables import records_frame
 
         rows = top_functions(self.filter(metric=metric), errors=errors)
         table = records_frame(rows[:n], FunctionTime)
-        return table if errors else table.drop(columns=list(FunctionTime._field_defaults))
+        has_sources = any("source" in labels for labels in self.label_sets)
+        optional = FunctionTime._field_defaults
+        return table.drop(
+            columns=[name for name in optional if not (has_sources if name == "source" else errors)]
+        )
+
+    def queries(self) -> pd.DataFrame:
+        """Each SQL query's time, with its description and the line that ran it."""
+        from sparkflame.analysis.workload_times import QueryTime, query_times
+        from sparkflame.renderers.tables import records_frame
+
+        return records_frame(query_times(self), QueryTime)
+
+    def stages(self) -> pd.DataFrame:
+        """Each stage's time, with its query and its number of tasks."""
+        from sparkflame.analysis.workload_times import StageTime, stage_times
+        from sparkflame.renderers.tables import records_frame
+
+        return records_frame(stage_times(self), StageTime)
+
+    def expressions(self) -> pd.DataFrame:
+        """Each SQL expression's time in each query, with its operator and its line."""
+        from sparkflame.analysis.expressions import ExpressionTime, expression_times
+        from sparkflame.renderers.tables import records_frame
+
+        return records_frame(expression_times(self), ExpressionTime)
 
     def diff(self, after: Profile) -> pd.DataFrame:
         """How each function changed from this profile to the later one, the largest first."""

@@ -52,6 +52,8 @@ class Workload:
                 _check(entry, _SHAPES[kind])
                 if entry.get("slowest"):
                     _check(entry, {"slowest": [_TASK], "median": _TASK})
+                for operator in entry.get("plan", []):
+                    _check(operator.get("expressions", []), [{"text": str}])
                 own = {"application": application, **entry}
                 getattr(workload, kind)[own["application"], own["id"]] = own
         return workload

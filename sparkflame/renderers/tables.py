@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 
 def records_frame(records: Sequence[NamedTuple], kind: Any) -> pd.DataFrame:
-    return pd.DataFrame(list(records), columns=list(kind._fields))
+    table = pd.DataFrame(list(records), columns=list(kind._fields))
+    # An id that is missing in one row would turn the others into fractions.
+    return table.astype({name: "Int64" for name in (*NUMERIC_LABELS, "tasks") if name in table})
 
 
 def spark_frame(profile: Profile, spark: SparkSession) -> DataFrame:

@@ -44,12 +44,23 @@ def function_table(rows: Sequence[FunctionTime], unit: str) -> str:
         return [*figures, f"{samples:,}"] if is_counted else figures
 
     counts = ["samples"] if is_counted else []
+    has_lines = any(row.source for row in rows)
     return table(
-        ["self", "self%", *counts, "total", "total%", *counts, "function"],
+        [
+            "self",
+            "self%",
+            *counts,
+            "total",
+            "total%",
+            *counts,
+            *["hottest line"] * has_lines,
+            "function",
+        ],
         [
             [
                 *cells(row, row.self, row.self_share, row.self_samples),
                 *cells(row, row.total, row.total_share, row.total_samples),
+                *[printable(row.source or "-")] * has_lines,
                 row.function,
             ]
             for row in rows

@@ -1,7 +1,7 @@
 // The sortable table of functions.
 
 import { byId, element } from "./dom.js";
-import { amount, percent } from "./format.js";
+import { amount, percent, printable } from "./format.js";
 import { isFew, sampleText, UNSAMPLED } from "./samples.js";
 import { SHARED } from "./shared.js";
 
@@ -86,7 +86,7 @@ export function showFunctions(profile, selection, { kinds, matches, sort = "self
     const lines = [...(selection.byLine.get(frame) ?? [])]
       .sort((one, other) => other[1] - one[1])
       .slice(0, LINES_SHOWN)
-      .map(([line, value]) => `line ${line} (${percent(value, present.self[frame])})`);
+      .map(([line, value]) => `${printable(line)} (${percent(value, present.self[frame])})`);
     const cells = [
       element("td", {}, name),
       element(

@@ -2,7 +2,15 @@
 
 import { hasCounts } from "./samples.js";
 
-export const PICKED_LABELS = ["application", "query", "stage", "executor", "task", "thread"];
+export const PICKED_LABELS = [
+  "application",
+  "query",
+  "stage",
+  "executor",
+  "task",
+  "source",
+  "thread",
+];
 
 /**
  * @typedef {object} Selection
@@ -17,7 +25,7 @@ export const PICKED_LABELS = ["application", "query", "stage", "executor", "task
  * @property {Float64Array} byWindow ignores the time range
  * @property {Record<string, Map<string, number>>} byLabel each ignores its own picker
  * @property {Record<string, number>} labelTotals
- * @property {Map<number, Map<number, number>>} byLine by leaf frame, then by line
+ * @property {Map<number, Map<string, number>>} byLine by leaf frame, then by the user's line
  */
 
 /**
@@ -62,10 +70,12 @@ export function select(profile, state) {
     byStack[stack] += value;
     if (samplesByStack) samplesByStack[stack] += samples;
     if (beforeByStack && labels.side[set] === "before") beforeByStack[stack] += value;
-    if (rows.line[row] && value) {
+    const source = labels.source?.[set];
+    if ((rows.line[row] || source) && value) {
       const leaf = flat[starts[stack + 1] - 2];
+      const line = lineName(profile.frames[leaf], rows.line[row], `${source ?? ""}`);
       const lines = byLine.get(leaf) ?? new Map();
-      byLine.set(leaf, lines.set(rows.line[row], (lines.get(rows.line[row]) ?? 0) + value));
+      byLine.set(leaf, lines.set(line, (lines.get(line) ?? 0) + value));
     }
   });
   const shares = {
@@ -76,6 +86,15 @@ export function select(profile, state) {
   /** @param {number} row */
   const has = (row) => inRange[rows.window[row]] && !misses[rows.labels[row]].length;
   return { metric, role, total, has, byStack, beforeByStack, byWindow, byLine, ...shares };
+}
+
+/**
+ * A number is enough for a line of the function itself.
+ * @param {string} leaf @param {number} line @param {string} source
+ */
+function lineName(leaf, line, source) {
+  const file = source.slice(0, source.lastIndexOf(":") + 1);
+  return !source || (source === file + line && leaf.includes(`(${file}`)) ? `line ${line}` : source;
 }
 
 /**

@@ -54,11 +54,6 @@ def _walk(frame: FrameType | None, root: FrameType | None) -> Iterator[FrameType
     return takewhile(partial(is_not, root and root.f_back), takewhile(truth, outward))
 
 
-def codes_of(frame: FrameType | None, root: FrameType | None) -> list[CodeType]:
-    """Leaf first, down to the root frame; one more than `MAX_DEPTH` marks a stack that was cut."""
-    return [each.f_code for each in _walk(frame, root)]
-
-
 def trace_of(frame: FrameType | None, root: FrameType | None) -> Trace:
     return tuple(chain.from_iterable(map(_describe, _walk(frame, root))))
 
@@ -83,6 +78,7 @@ def is_own(code: CodeType) -> bool:
 def stack_of(trace: Trace) -> Stack:
     functions, files = trace[0::4], trace[1::4]
     names = list(map(_name, functions, files, trace[2::4]))
+    line = next(compress(trace[3::4], names), 0) or 0
     is_cut = len(names) > MAX_DEPTH
     if is_cut:
         names[-1] = TRUNCATED
@@ -94,7 +90,7 @@ def stack_of(trace: Trace) -> Stack:
                 break
     users = next(compress(zip(files, trace[3::4]), map(is_users, files)), ("", 0))
     source = source_of(*users) if users[1] else ""
-    return Stack(tuple(filter(None, reversed(names))), (trace and trace[3]) or 0, is_cut, source)
+    return Stack(tuple(filter(None, reversed(names))), line, is_cut, source)
 
 
 @lru_cache(maxsize=5_000)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import linecache
 from collections import Counter
 from functools import lru_cache
-from typing import Any, Iterator, NamedTuple, Tuple
+from typing import Any, Iterator, NamedTuple
 from zlib import crc32
 
 MAX_DEPTH = 5000
@@ -33,9 +33,9 @@ class Call(NamedTuple):
     """A call into the JVM. It holds none of the job's objects but its strings."""
 
     name: str
-    texts: Tuple[str, ...]
+    texts: tuple[str, ...]
     line: Line | None
-    inputs: Tuple[Any, ...]
+    inputs: tuple[Any, ...]
     """The calls that made its target and its arguments."""
     depth: int
 

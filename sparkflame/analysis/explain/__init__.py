@@ -6,7 +6,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from sparkflame.analysis.categories import CategoryTime, OwnRules
-from sparkflame.analysis.explain import driver, event_loops, hot_spots, overheads, stragglers
+from sparkflame.analysis.explain import (
+    driver,
+    event_loops,
+    expressions,
+    hot_spots,
+    overheads,
+    stragglers,
+)
 from sparkflame.analysis.explain.case import WORTH_FIXING, Case, Finding, seconds
 from sparkflame.analysis.roughness import too_few_samples
 from sparkflame.model import Profile
@@ -61,7 +68,7 @@ def explain(profile: Profile, own_rules: OwnRules = ()) -> Explanation:
         notes.append(f"Too few samples to judge the work: {why}.")
     else:
         of_work = [*stragglers.find(case), *overheads.find(case)]
-        of_work += hot_spots.find(case, explained=of_work)
+        of_work += [*hot_spots.find(case, of_work), *expressions.find(case, of_work)]
         findings += [driver.within_run(case, each) for each in of_work] if findings else of_work
         if not findings:
             notes.append("Nothing stands out: no known problem takes a large share of the time.")

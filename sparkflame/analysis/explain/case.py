@@ -10,7 +10,17 @@ from typing import Any, Callable, NamedTuple, TypeVar
 
 import numpy as np
 
-from sparkflame.analysis.categories import LOCKS, Categoriser, OwnRules, times_of
+from sparkflame.analysis.categories import (
+    GC,
+    LOCKS,
+    LOGGING,
+    SPILL,
+    WARM_UP,
+    Categoriser,
+    OwnRules,
+    times_of,
+)
+from sparkflame.analysis.sources import by_source, file_of, line_of
 from sparkflame.frames import is_glue, kind_of
 from sparkflame.model import Profile, Stack
 from sparkflame.model.terms import Column
@@ -20,6 +30,9 @@ SECOND = 1e6
 
 WORTH_FIXING = 2 * SECOND
 """Less time than this is no finding, whatever its share."""
+
+TOLD_ELSEWHERE = (*WARM_UP, LOGGING, LOCKS, SPILL, GC)
+"""The categories that have findings of their own, or need none."""
 
 _WAIT = re.compile(
     r"(Unsafe\.park|Object\.wait0?|Thread\.sleep\w*|EPoll\.wait|[eE]poll_?[wW]ait0?|Net\.accept"
@@ -36,7 +49,7 @@ class Finding(NamedTuple):
     kind: str
     share: float
     evidence: dict[str, Any]
-    """A `summary` in words, and where known the `stage`, `function` and `line`."""
+    """A `summary` in words, and where known the `stage`, `function`, `line` and `source`."""
     advice: str
     of: str
     """What the share is a share of."""
@@ -144,7 +157,7 @@ class Case:
         stage = key[1] if key else None
         entry = part.workload.stages.get(key)  # type: ignore[arg-type]
         place = "" if stage is None else f" Most of it is in {stage_title(stage, entry)}."
-        evidence = {"stage": stage, "function": None, "line": None, **evidence}
+        evidence = {"stage": stage, "function": None, **place_of(part), **evidence}
         share = self.amount(part) / self.total
         return Finding(kind, share, {"summary": summary + place, **evidence}, advice, self.of)
 
@@ -156,12 +169,15 @@ def stage_title(stage: object, entry: Entry | None) -> str:
     return f"stage {stage}" + ("" if is_plumbing else f" ({re.sub(r' at .*/', ' at ', name)})")
 
 
-def hottest_line(part: Profile, function: str | None) -> int | None:
-    """Lines are known only where a Python function is the leaf."""
-    columns = part.columns
-    is_leaf = np.array([stack[-1] == function for stack in part.stacks], bool)[columns["stack"]]
-    sums = np.bincount(columns["line"][is_leaf], columns[part.metric][is_leaf], minlength=1)
-    return int(sums.argmax()) or None
+def place_of(part: Profile, function: str | None = None) -> dict[str, Any]:
+    """As evidence: the hottest `source`, and its `line` if Python was running there."""
+    under = part.filter(focus=f"^{re.escape(function)}$") if function else part
+    place, _ = heaviest(
+        ((source, source.rpartition(":")[0] in map(file_of, stack)), value)
+        for stack, source, value in by_source(under)
+    )
+    source, is_running = place or ("", False)
+    return {"source": source or None, "line": line_of(source) if is_running else None}
 
 
 def _idle_rows(profile: Profile) -> Column:

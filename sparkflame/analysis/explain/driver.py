@@ -14,8 +14,7 @@ from sparkflame.analysis.explain.case import (
     Case,
     Finding,
     heaviest,
-    hottest_line,
-    is_users,
+    place_of,
     responsible,
     seconds,
 )
@@ -77,11 +76,13 @@ def find(case: Case) -> Iterator[Finding]:
         " it, and replace loops on the driver with transformations."
     )
     doing = "planning queries" if is_planning else f"{part:.0%} of it in {function}"
+    place = place_of(working, function)
+    doing += f", most of all for {place['source']}" if place["source"] else ""
     evidence = {
         "summary": f"For {seconds(alone)} no stage ran while the driver worked, {doing}.",
         "stage": None,
         "function": function,
-        "line": hottest_line(working, function) if is_users(function or "") else None,
+        **place,
     }
     yield Finding("driver-bound", share, evidence, advice, "the run")
 

@@ -81,7 +81,13 @@ def _judge(case: Case, whole: Profile, loop: Profile, thread: object) -> Iterato
             return
     if share >= 0.2:
         function, doing = _doing(busy)
-        evidence = {"stage": None, "function": function, "line": None, "thread": thread}
+        evidence = {
+            "stage": None,
+            "function": function,
+            "line": None,
+            "source": None,
+            "thread": thread,
+        }
         yield Finding(
             "event-loop",
             share,

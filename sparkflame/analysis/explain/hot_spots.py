@@ -6,8 +6,7 @@ import re
 from collections import defaultdict
 from functools import cache
 
-from sparkflame.analysis import categories
-from sparkflame.analysis.explain.case import Case, Finding, hottest_line, is_application, is_users
+from sparkflame.analysis.explain.case import TOLD_ELSEWHERE, Case, Finding, is_application, is_users
 from sparkflame.frames import is_glue, kind_of
 from sparkflame.model import Profile, Stack
 
@@ -18,13 +17,6 @@ _ALL_OF_CALLER = 0.99
 _COST_OF_CALLING = 0.02
 
 _NAMELESS = re.compile(r"<(lambda|\w+comp|genexpr|module)> |.*(\$\$Lambda|\.lambda\$|\$anonfun\$)")
-_TOLD_ELSEWHERE = (
-    *categories.WARM_UP,
-    categories.LOGGING,
-    categories.LOCKS,
-    categories.SPILL,
-    categories.GC,
-)
 
 Call = tuple[str, str]
 
@@ -77,7 +69,7 @@ def _is_sparks(frame: str) -> bool:
 
 
 def find(case: Case, explained: list[Finding]) -> list[Finding]:
-    rest: Profile = case.profile.where(~case.mask(*_TOLD_ELSEWHERE))
+    rest: Profile = case.profile.where(~case.mask(*TOLD_ELSEWHERE))
     found = dominant_call(rest.stack_totals(), case.total)
     if found is None:
         return []
@@ -94,7 +86,6 @@ def find(case: Case, explained: list[Finding]) -> list[Finding]:
         "Call it less often: keep its result, or move the call out of the loop. Otherwise,"
         " `sparkflame top --callees` shows what makes it expensive.",
         function=callee,
-        line=hottest_line(part, callee),
         caller=caller,
     )
     # Where a stage is slow for another reason, its busiest code is no news.

@@ -49,8 +49,15 @@ final class PythonFrames {
     return stacks.computeIfAbsent(trace, this::name);
   }
 
-  static int lineOf(List<?> trace) {
-    return trace.isEmpty() || trace.get(3) == null ? 0 : ((Long) trace.get(3)).intValue();
+  /** Of the innermost frame that has a name. */
+  int lineOf(List<?> trace) {
+    int at = 0;
+    while (at < trace.size() && ((String) trace.get(at + 1)).startsWith(ownFolder)) {
+      at += FIELDS;
+    }
+    return at == trace.size() || trace.get(at + 3) == null
+        ? 0
+        : ((Long) trace.get(at + 3)).intValue();
   }
 
   /** The innermost line of the user's code; null if there is none. */

@@ -175,7 +175,7 @@ final class RawSamples {
   }
 
   private Sample add(List<?> trace, Stack stack, String state, double wall, double cpu) {
-    int line = PythonFrames.lineOf(trace);
+    int line = frames.lineOf(trace);
     String source = frames.sourceOf(trace);
     String stored = state.equals(JOINING) ? Sample.WAITING : state;
     Sample sum =

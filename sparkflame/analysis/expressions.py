@@ -1,0 +1,85 @@
+"""The time of SQL expressions, read from their frames."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from sparkflame.analysis.sources import hottest_source
+from sparkflame.frames import EXPRESSION, kind_of
+from sparkflame.model import METRICS, Profile, Stack
+
+SHARED = "shared: "
+
+_OPERATOR = re.compile(r"(.+) \(\S+\)")
+
+
+class Running(NamedTuple):
+    operator: str
+    expression: str
+    """The whole of it, such as one column of a projection."""
+    part: str
+    """Its innermost part that has a frame."""
+
+
+class ExpressionTime(NamedTuple):
+    application: str | None
+    query: int | None
+    operator: str
+    expression: str
+    source: str | None
+    time: float
+    share: float
+    samples: int
+
+
+@lru_cache(maxsize=100_000)
+def _operator_in(frame: str) -> str | None:
+    found = _OPERATOR.fullmatch(frame) if kind_of(frame) == "generated" else None
+    return found[1] if found else None
+
+
+def running_in(stack: Stack) -> Running | None:
+    """The expression that the stack's innermost operator is computing, if it is computing one."""
+    operator = ""
+    texts: list[str] = []
+    for frame in stack:
+        if frame.endswith(EXPRESSION):
+            text = frame[: -len(EXPRESSION)]
+            texts = [text] if text.startswith(SHARED) else [*texts, text]
+        elif (name := _operator_in(frame)) and name != operator:
+            operator, texts = name, []
+    return Running(operator, texts[0], texts[-1]) if texts else None
+
+
+def split_by_expression(profile: Profile) -> dict[tuple[str, str], Profile]:
+    """The visible rows of each operator's name and expression."""
+    visible = profile.visible()
+    numbers: dict[tuple[str, str] | None, int] = {None: 0}
+    used, of_rows = np.unique(visible.columns["stack"], return_inverse=True)
+    found = (running_in(visible.stacks[index]) for index in used.tolist())
+    of_stacks = [numbers.setdefault(each and each[:2], len(numbers)) for each in found]
+    parts = visible.split(np.array(of_stacks, np.int64)[of_rows], len(numbers))
+    return {key: part for key, part in zip(numbers, parts) if key and part.total}
+
+
+def expression_times(profile: Profile) -> list[ExpressionTime]:
+    whole = profile.total
+    scale = METRICS[profile.metric].stored_per_unit
+    queries = [(each.get("application"), each.get("query")) for each in profile.label_sets]
+    rows = []
+    for (operator, text), part in split_by_expression(profile).items():
+        of_queries = defaultdict(list)
+        for index in np.unique(part.columns["labels"]).tolist():
+            of_queries[queries[index]].append(index)
+        for (application, query), sets in of_queries.items():
+            own = part.where(np.isin(part.columns["labels"], sets))
+            time = float(own.columns[own.metric].sum()) / scale
+            figures = time, time / whole, int(own.columns["count"].sum())
+            about = operator, text, hottest_source(own)
+            rows.append(ExpressionTime._make((application, query, *about, *figures)))
+    return sorted(rows, key=lambda row: (-row.time, row.expression))
