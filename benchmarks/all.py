@@ -13,6 +13,7 @@ NAMES = (
     "jvm_accuracy",
     "sample_rates",
     "error_bars",
+    "expressions",
     "samplers",
     "python_accuracy",
     "python_cost",

@@ -18,6 +18,7 @@ from harness import JOBS, async_profiler_library, print_table, run_job, sample_r
 
 import sparkflame
 from sparkflame import Profile
+from sparkflame.frames import EXPRESSION
 
 DATA = Path(__file__).resolve().parents[1] / ".cache" / "tpch"
 IN_TASK = r"Executor\$TaskRunner\.run$"
@@ -26,14 +27,15 @@ _LIBRARY = re.compile(r"^/(?:.*/)?(.*)")
 
 
 def shares(profile: Profile) -> Counter[str]:
-    """Self time by method. Operators' names are taken off, since only one side has them."""
+    """Self time by method. Only one side names operators and expressions, so those go."""
     # Plain async-profiler counts CPU samples.
     metric = "cpu" if "cpu" in profile.metrics else None
     tasks = profile.filter(focus=IN_TASK, metric=metric).stack_totals()
     whole = sum(tasks.values())
     found: Counter[str] = Counter()
     for stack, value in tasks.items():
-        found[_LIBRARY.sub(r"[\1]", _GENERATED.sub(r"\1", stack[-1]))] += value / whole
+        leaf = next(frame for frame in reversed(stack) if not frame.endswith(EXPRESSION))
+        found[_LIBRARY.sub(r"[\1]", _GENERATED.sub(r"\1", leaf))] += value / whole
     return found
 
 
@@ -62,11 +64,15 @@ def run(home: Path, name: str, master: str = "local[2]", *queries: int) -> Profi
     return sparkflame.load(output if is_plain else home / name / "sparkflame-profiles")
 
 
-def main(home: Path) -> None:
+def generate_data() -> None:
     if not (DATA / "lineitem.parquet").exists():
         DATA.mkdir(parents=True, exist_ok=True)
         generator = Path(sys.executable).with_name("tpchgen-cli")
         subprocess.run([generator, "parquet", "-s", "1"], cwd=DATA, check=True)
+
+
+def main(home: Path) -> None:
+    generate_data()
     plain_1, ours_1, ours_2, plain_2 = (
         run(home, name) for name in ("plain-1", "ours-1", "ours-2", "plain-2")
     )

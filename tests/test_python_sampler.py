@@ -118,10 +118,10 @@ def test_a_program_that_the_script_turns_into_gets_no_signal(platform):
 
 def test_a_stack_ends_at_its_root_or_is_cut_at_the_limit():
     def descend(depth, root):
-        return descend(depth - 1, root) if depth else frames.codes_of(sys._getframe(), root)
+        return descend(depth - 1, root) if depth else frames.trace_of(sys._getframe(), root)[::4]
 
     root = sys._getframe()
-    assert descend(2, root) == [descend.__code__] * 3 + [root.f_code]
+    assert descend(2, root) == ("descend",) * 3 + (root.f_code.co_name,)
     assert len(descend(2, None)) == 3 + len(inspect.stack())
     assert len(descend(frames.MAX_DEPTH + 5, root)) == frames.MAX_DEPTH + 1
 

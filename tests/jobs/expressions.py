@@ -1,26 +1,38 @@
-"""Queries that each have one expensive expression. A comment marks the line that has it."""
+"""Queries that each have one expensive expression. A comment marks the line that has it.
 
+The arguments name the queries to run. With `block`, they run in a block that is saved there.
+"""
+
+import contextlib
+import io
 import json
+import re
 import sys
+import time
 
 from pyspark.sql import SparkSession, Window
 from pyspark.sql import functions as F
 
-SCALE = float(sys.argv[1]) if len(sys.argv) > 1 else 1
+CHOSEN = sys.argv[1:]
 SLOW = r"(.*)ref=(\w+)"
 
 spark = SparkSession.builder.getOrCreate()
 spark.conf.set("spark.sql.autoBroadcastJoinThreshold", "1m")
+if "block" in CHOSEN:
+    import sparkflame
+
+    block = sparkflame.profile(spark, output="sparkflame-profiles").start()
 
 
 def requests(rows):
     text = F.concat(F.lit("GET /shop/item/view?session=abcdef&user="), "id", F.lit(" HTTP/1.1 200"))
-    return spark.range(int(rows * SCALE), numPartitions=2).select("id", text.alias("s"))
+    return spark.range(rows, numPartitions=2).select("id", text.alias("s"))
 
 
 def run(name, frame):
-    spark.sparkContext.setJobDescription(name)
-    frame.write.format("noop").mode("append").save()
+    if name in CHOSEN:
+        spark.sparkContext.setJobDescription(name)
+        frame.write.format("noop").mode("append").save()  # action
 
 
 def columns(rows):
@@ -78,7 +90,7 @@ windows = requests(30_000).select(
 run("window", windows)
 
 document = F.concat(F.lit('{"a":'), "id", F.lit(',"b":"xyz","c":[1,2,3,4,5,6,7,8]}'))
-documents = spark.range(int(100_000 * SCALE), numPartitions=2).select(document.alias("s"))
+documents = spark.range(60_000, numPartitions=2).select(document.alias("s"))
 parsed = documents.select(
     F.reverse("s").alias("back"),
     F.from_json("s", "a long, b string, c array<int>").alias("parsed"),  # json
@@ -103,6 +115,30 @@ run("imperative", lengths)
 secret = F.regexp_extract(F.concat("s", F.lit("hunter2")), SLOW, 1).alias("password")
 run("secret", requests(15_000).select(secret))
 
-checked = columns(5_000).limit(4_000).agg(F.sum(F.hash("back", "verb", "bad", "user")))
-print(json.dumps({"result": checked.first()[0]}))
+fields = [F.get_json_object(F.col("s"), f"$.c[{index}]") for index in range(3)]  # repeated
+run("repeated", documents.union(documents).select(*fields))
+
+growing = spark.range(10)
+for number in range(90 if "planning" in CHOSEN else 0):
+    growing = growing.withColumn(f"c{number}", F.col("id") * number + 1)  # planning
+
+
+def limited():
+    return columns(12_000).limit(10_000).agg(F.sum(F.hash("back", "verb", "bad", "user")))
+
+
+if "unchanged" in CHOSEN:
+    spark.sparkContext.setJobDescription("unchanged")
+    first = limited().first()[0]
+    # Long enough for its samples to arrive and its code to be made again.
+    time.sleep(5)
+    again = limited()
+    second = again.collect()[0][0]
+    with contextlib.redirect_stdout(io.StringIO()) as code:
+        again.explain("codegen")
+    lines = [line for line in code.getvalue().splitlines() if re.match(r"/\* \d+ \*/", line)]
+    print(json.dumps({"results": [first, second], "code": lines}))
+
+if "block" in CHOSEN:
+    block.stop()
 spark.stop()

@@ -26,7 +26,7 @@ _JOBS_OWN_THREADS = (
     r"|\.ApplicationMaster\$\$anon"
 )
 _STARTING_OR_STOPPING = r"\.(SparkContext\.(<init>|stop)|SparkSession\$Builder\.|ProcessImpl\.)"
-_PLANNING = "^org.apache.spark.sql.(catalyst.rules.RuleExecutor|execution.QueryExecution)"
+_PLANNING = "^org.apache.spark.sql.(catalyst.(rules|trees|plans).|execution.QueryExecution)"
 _LEAST_SHARE = 0.4
 _LONG_ENOUGH = 8 * SECOND
 
