@@ -124,7 +124,7 @@ for number in range(90 if "planning" in CHOSEN else 0):
 
 
 def limited():
-    return columns(12_000).limit(10_000).agg(F.sum(F.hash("back", "verb", "bad", "user")))
+    return columns(12_000).limit(20_000).agg(F.sum(F.hash("back", "verb", "bad", "user")))
 
 
 if "unchanged" in CHOSEN:
