@@ -124,7 +124,9 @@ def test_the_jobs_code_and_results_are_as_without_the_profiler(run, tmp_path):
     assert any("_limit_counter_" in line for line in plain.results["code"])
     assert run.results["results"] == plain.results["results"]
     # Spark orders a method's parameters by hashes that differ from JVM to JVM.
-    ours, theirs = ([sorted(re.findall(r"\w+", x)) for x in r.results["code"]] for r in (run, plain))
+    ours, theirs = (
+        [sorted(re.findall(r"\w+", x)) for x in r.results["code"]] for r in (run, plain)
+    )
     assert ours == theirs
 
 

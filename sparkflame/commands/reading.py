@@ -49,6 +49,7 @@ _OPTIONS = [
     _label("--query", click.INT, "Only this SQL execution; ids take commas, as in 3,4."),
     _label("--stage", click.INT, "Only this stage."),
     _label("--task", click.INT, "Only this task (Spark's TID)."),
+    _label("--batch", click.INT, "Only this micro-batch of a streaming query."),
     _label("--executor", click.STRING, "Only this executor."),
     _label(
         "--role",
@@ -62,7 +63,7 @@ _OPTIONS = [
     click.option("--last", type=click.IntRange(1), metavar="N", help="Only the last N windows."),
     click.option("--focus", metavar="REGEX", help="Only stacks with a matching frame."),
     click.option("--ignore", metavar="REGEX", help="Drop stacks with a matching frame."),
-    _label("--by", click.STRING, "Split by this label, such as stage or executor.", "LABEL"),
+    _label("--by", click.STRING, "Split by this label, such as stage, source or window.", "LABEL"),
     click.option("--interval", metavar="TIME", help="What a bare count stands for, such as 10ms."),
     click.option(
         "--unit",
@@ -106,6 +107,7 @@ def read(
     check(inputs)
     used = {name for name, value in filters.items() if value is not None}
     needed = {"role", *used, *(["time"] if used & {"since", "until", "last"} else [])}
+    needed |= {"time"} if "window" in (only_labels or ()) else set()
     with closing(Progress(inputs.size)) as progress:
         whole = load_inputs(
             inputs,

@@ -13,7 +13,7 @@ from sparkflame.errors import SparkflameError, warn
 from sparkflame.model import selection
 from sparkflame.model.builder import ProfileBuilder
 from sparkflame.model.coverage import Coverage
-from sparkflame.model.terms import METRICS, Column, Labels, Stack
+from sparkflame.model.terms import METRICS, WINDOW, Column, Labels, Stack
 from sparkflame.model.workload import Workload
 from sparkflame.times import Moment, parse_moment
 
@@ -119,7 +119,11 @@ class Profile:
         return self.where(~selection.by_label(self.label_sets, labels, "role", "driver"))
 
     def group(self, label: str) -> dict[str | int | None, Profile]:
-        """One profile for each value of the label, the heaviest first."""
+        """One profile for each value of the label, the heaviest first; windows come in order."""
+        if label == WINDOW:
+            shown = self.visible()
+            names, of_windows = selection.windows(shown.columns)
+            return dict(zip(names, shown.split(of_windows, len(names))))
         selection.check_label(label)
         visible = self.visible()
         numbers: dict[str | int | None, int] = {}
@@ -140,14 +144,16 @@ class Profile:
 
     def by(self, *labels: str) -> Profile:
         """Puts a `label=value` frame for each label at the root of every stack."""
-        for label in labels:
+        for label in set(labels) - {WINDOW}:
             selection.check_label(label)
+        label_sets, of_sets = self.label_sets, self.columns["labels"]
+        if WINDOW in labels:
+            label_sets, of_sets = selection.with_windows(label_sets, self.columns)
         roots = [
-            tuple(f"{label}={each.get(label, '(none)')}" for label in labels)
-            for each in self.label_sets
+            tuple(f"{label}={each.get(label, '(none)')}" for label in labels) for each in label_sets
         ]
         width = max(1, len(self.stacks))
-        pairs = self.columns["labels"] * width + self.columns["stack"]
+        pairs = of_sets * width + self.columns["stack"]
         distinct, of_rows = np.unique(pairs, return_inverse=True)
         known: dict[Stack, int] = {}
         ids = [

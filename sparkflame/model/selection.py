@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timezone
 from typing import Callable
 
 import numpy as np
 
 from sparkflame.errors import SparkflameError
-from sparkflame.model.terms import LABELS, Column, Labels, Stack
+from sparkflame.model.terms import LABELS, WINDOW, Column, Labels, Stack
 from sparkflame.shared_rules import SHARED
 
 _WINDOWS_IN_FLIGHT = int(SHARED["windows_in_flight"])
@@ -46,6 +47,27 @@ def by_frame(stacks: Sequence[Stack], ids: Column, pattern: str) -> Column:
     matching = set(filter(search, set().union(*stacks)))
     mask: Column = np.array([not matching.isdisjoint(stack) for stack in stacks], bool)[ids]
     return mask
+
+
+def windows(columns: Mapping[str, Column]) -> tuple[list[str | None], Column]:
+    """The windows' starts as text, in order, and the index of each row's among them."""
+    starts, of_rows = np.unique(columns["start"], return_inverse=True)
+    names = [
+        f"{datetime.fromtimestamp(start / 1e6, timezone.utc):%Y-%m-%dT%H:%M:%S.%f}".rstrip("0")
+        for start in starts.tolist()
+    ]
+    return [f"{x.rstrip('.')}Z" if start else None for x, start in zip(names, starts)], of_rows
+
+
+def with_windows(
+    label_sets: Sequence[Labels], columns: Mapping[str, Column]
+) -> tuple[list[Labels], Column]:
+    """Label sets that also name the window, and the index of each row's among them."""
+    names, of_windows = windows(columns)
+    width = max(1, len(names))
+    pairs, of_rows = np.unique(columns["labels"] * width + of_windows, return_inverse=True)
+    named = [{WINDOW: name} if name else {} for name in names]
+    return [{**label_sets[x // width], **named[x % width]} for x in pairs.tolist()], of_rows
 
 
 def last_windows(starts: Column, count: int, is_shown: Column | None = None) -> Column:

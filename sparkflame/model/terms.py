@@ -15,7 +15,7 @@ Stack = tuple[str, ...]
 Labels = Mapping[str, Union[str, int]]
 Column = NDArray[Any]
 
-NUMERIC_LABELS = ("query", "job", "stage", "task")
+NUMERIC_LABELS = ("query", "job", "stage", "task", "batch")
 LABELS = (
     "application",
     "role",
@@ -32,7 +32,12 @@ LABELS = (
     "container",
     "attempt",
     "source",
+    "batch",
+    "phase",
 )
+
+WINDOW = "window"
+"""No label, but a profile can be split by it as by one."""
 
 KEY_COLUMNS = ("stack", "labels", "start", "end", "line")
 """What sets a row apart. `start` and `end` are microseconds since the epoch, or 0 if unknown."""

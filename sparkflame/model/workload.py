@@ -11,14 +11,17 @@ Key = tuple[Optional[str], int]
 
 Entry = Mapping[str, Any]
 
-_KINDS = ("queries", "stages")
+_KINDS = ("queries", "stages", "batches", "runs")
 
 # What the analysis relies on. Metrics that are zero are left out.
 _TIMES = {"id": int, "start": int, "end": int}
 _TASK = {"task": int, "executor": str}
+_COUNTS = ("rows", "cores", "partitions", "submitted", "first_task", "attempts", "among", "depth")
 _SHAPES = {
     "queries": {**_TIMES, "plan": [{"name": str, "stages": [int]}]},
     "stages": {**_TIMES, "slots": int, "total": {"tasks": int}},
+    "batches": {**_TIMES, "stream": str, "batch": int, "rows": int, "state_rows": int, "steps": {}},
+    "runs": {**_TIMES, "ready": int},
 }
 
 
@@ -33,7 +36,7 @@ def _check(value: Any, shape: Any) -> None:
         for name, inner in shape.items():
             _check(value[name], inner)
         for name in value:
-            if name.endswith(("_us", "_read", "_written", "_bytes")):
+            if name in _COUNTS or name.endswith(("_us", "_read", "_written", "_bytes")):
                 _check(value[name], int)
 
 
@@ -43,6 +46,8 @@ class Workload:
 
     queries: dict[Key, Entry] = field(default_factory=dict)
     stages: dict[Key, Entry] = field(default_factory=dict)
+    batches: dict[Key, Entry] = field(default_factory=dict)
+    runs: dict[Key, Entry] = field(default_factory=dict)
 
     @staticmethod
     def of_records(records: Mapping[str, Any], application: str | None) -> Workload:
@@ -54,6 +59,7 @@ class Workload:
                     _check(entry, {"slowest": [_TASK], "median": _TASK})
                 for operator in entry.get("plan", []):
                     _check(operator.get("expressions", []), [{"text": str}])
+                    _check(operator.get("metrics", {}), {})
                 own = {"application": application, **entry}
                 getattr(workload, kind)[own["application"], own["id"]] = own
         return workload

@@ -8,6 +8,7 @@ export const PICKED_LABELS = [
   "stage",
   "executor",
   "task",
+  "batch",
   "source",
   "thread",
 ];

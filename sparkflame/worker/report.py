@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple, Tuple
 
+from . import set_up
 from .frames import Trace, stack_of
 
 RUNNING = "running"
@@ -91,6 +92,7 @@ def make_report(
         state = blocked_state(trace, rules) if blocked else RUNNING
         wall = sum([each.wall for each in group])
         cpu = sum([each.cpu for each in group])
+        source += set_up.SET_UP if set_up.is_at(trace) else ""
         if frames:
             stored = WAITING if state == JOINING else state
             entries.append(Entry(frames, line, stored, len(group), wall, cpu, source))

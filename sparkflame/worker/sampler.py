@@ -10,7 +10,7 @@ from __future__ import annotations
 import sys
 import threading
 import time
-from types import FrameType, TracebackType
+from types import CodeType, FrameType, TracebackType
 from typing import Any, Callable
 
 from .budget import Budget
@@ -41,6 +41,7 @@ class Sampler:
         self.budget = budget
         self.probe = probe_this_thread()
         self.signal_samples: list[tuple[float, int | None, Trace, float]] = []
+        self.latest_code: CodeType | None = None
         """The time, task, trace and CPU seconds of each sample of running code."""
         self.signal_cost = 0.0
         self.unsignalled_seconds = 0.0
@@ -118,6 +119,7 @@ class Sampler:
                 trace = trace or trace_of(frame, self._root)
                 if seconds:
                     self.signal_samples.append((now, self.task(), trace, seconds))
+                    self.latest_code = frame.f_code if frame else None
                 # A deep stack may leave no room for a report's calls.
                 if len(trace) <= 4 * MAX_DEPTH:
                     self.on_wake(now)

@@ -2,53 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any
-
-from sparkflame.analysis.categories import CategoryTime, OwnRules
+from sparkflame.analysis.categories import OwnRules
 from sparkflame.analysis.explain import (
+    costliest,
     driver,
     event_loops,
     expressions,
     hot_spots,
+    idle_cores,
+    joins,
     overheads,
+    recomputation,
+    retries,
+    small_files,
     stragglers,
+    streams,
+    tiny_tasks,
 )
 from sparkflame.analysis.explain.case import WORTH_FIXING, Case, Finding, seconds
+from sparkflame.analysis.explain.explanation import Explanation
 from sparkflame.analysis.roughness import too_few_samples
 from sparkflame.model import Profile
-from sparkflame.text import printable
 
 __all__ = ["Explanation", "Finding", "explain"]
 
 _MOST_FINDINGS = 5
 _SHORT_PROFILE = 5 * WORTH_FIXING
-
-
-class Explanation(list[Finding]):
-    """The findings, the largest first, with where the time went and what could not be judged."""
-
-    def __init__(
-        self, findings: Iterable[Finding], categories: list[CategoryTime], notes: list[str]
-    ) -> None:
-        super().__init__(findings)
-        self.categories = categories
-        self.notes = notes
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "findings": [finding._asdict() for finding in self],
-            "categories": [row._asdict() for row in self.categories],
-            "notes": self.notes,
-        }
-
-    def __repr__(self) -> str:
-        lines = []
-        for rank, finding in enumerate(self, 1):
-            lines.append(f"{rank}. {finding.kind}: {finding.share:.0%} of {finding.of}")
-            lines.append(f"   {finding.evidence['summary']}")
-            lines.append(f"   Try: {finding.advice}")
-        return "\n".join(map(printable, lines + self.notes))
 
 
 def explain(profile: Profile, own_rules: OwnRules = ()) -> Explanation:
@@ -58,32 +37,52 @@ def explain(profile: Profile, own_rules: OwnRules = ()) -> Explanation:
             f"Findings are about all of a job's time, and {profile.metric} is not; use wall or cpu."
         )
         return Explanation([], case.categories, [note])
-    findings = [*event_loops.find(case), *driver.find(case)]
+    findings = [*event_loops.find(case), *driver.find(case), *_from_metrics(case)]
     notes = []
     if not case.total:
         notes.append("No task time is selected, so there is no work to judge.")
     elif why := too_few_samples(profile, case.samples):
         # Spark's own count of collections needs no samples, which long pauses make scarce.
         findings += overheads.find_gc(case) if case.stages else []
-        notes.append(f"Too few samples to judge the work: {why}.")
+        notes.append(f"Too few samples to judge the code: {why}.")
     else:
-        of_work = [*stragglers.find(case), *overheads.find(case)]
-        of_work += [*hot_spots.find(case, of_work), *expressions.find(case, of_work)]
-        findings += [driver.within_run(case, each) for each in of_work] if findings else of_work
+        findings += [*stragglers.find(case), *overheads.find(case)]
+        findings += [*hot_spots.find(case, findings), *expressions.find(case, findings)]
         if not findings:
             notes.append("Nothing stands out: no known problem takes a large share of the time.")
-            if case.is_timed and case.total < _SHORT_PROFILE:
+            if case.is_timed and (case.elapsed.total or case.total) < _SHORT_PROFILE:
                 notes.append(
                     f"The profile is short, and a finding needs at least {seconds(WORTH_FIXING)}."
                 )
         notes += [*overheads.passed_over(case), *_what_was_not_judged(case)]
-    findings.sort(key=lambda finding: -finding.share)
-    return Explanation(findings[:_MOST_FINDINGS], case.categories, notes)
+    findings.sort(key=lambda each: -each.evidence.get("cost_ms", each.share * _length_ms(case)))
+    return Explanation(
+        findings[:_MOST_FINDINGS],
+        case.categories,
+        notes,
+        case.elapsed.parts(),
+        costliest.find(case),
+    )
+
+
+def _length_ms(case: Case) -> float:
+    return case.elapsed.total / 1000 or 1
+
+
+def _from_metrics(case: Case) -> list[Finding]:
+    """These need Spark's figures, and no samples."""
+    if not case.elapsed.total:
+        return []
+    kinds = (small_files, recomputation, joins, idle_cores, retries, streams)
+    findings = [finding for kind in kinds for finding in kind.find(case)]
+    return [*findings, *tiny_tasks.find(case, findings)]
 
 
 def _what_was_not_judged(case: Case) -> list[str]:
     if not case.stages and case.has_tasks:
         return ["It has no metrics of Spark's, so stragglers, GC and the driver were not judged."]
+    if case.elapsed.total and not any("cores" in stage for stage in case.stages) and case.stages:
+        return ["It has no counts of files, rows or cores, so those were not judged."]
     running = ", ".join(str(stage["id"]) for stage in case.stages if stage.get("running"))
     return (
         [f"Only ended tasks were compared in stage {running}, which still ran."] if running else []

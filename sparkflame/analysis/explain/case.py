@@ -6,6 +6,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, Callable, NamedTuple, TypeVar
 
 import numpy as np
@@ -20,11 +21,16 @@ from sparkflame.analysis.categories import (
     OwnRules,
     times_of,
 )
+from sparkflame.analysis.explain.driver_work import by_activity
+from sparkflame.analysis.explain.elapsed import Elapsed
+from sparkflame.analysis.explain.plans import Operator, timed_plans
+from sparkflame.analysis.explain.timeline import key_of
 from sparkflame.analysis.sources import by_source, file_of, line_of
 from sparkflame.frames import is_glue, kind_of
 from sparkflame.model import Profile, Stack
 from sparkflame.model.terms import Column
 from sparkflame.model.workload import Entry
+from sparkflame.model.workload import Key as StageKey
 
 SECOND = 1e6
 
@@ -33,6 +39,11 @@ WORTH_FIXING = 2 * SECOND
 
 TOLD_ELSEWHERE = (*WARM_UP, LOGGING, LOCKS, SPILL, GC)
 """The categories that have findings of their own, or need none."""
+
+WORTH_SAYING = SECOND
+"""The same for a finding that rests on Spark's own figures, which leave no doubt."""
+
+_ENOUGH_SAMPLES = 10
 
 _WAIT = re.compile(
     r"(Unsafe\.park|Object\.wait0?|Thread\.sleep\w*|EPoll\.wait|[eE]poll_?[wW]ait0?|Net\.accept"
@@ -49,7 +60,8 @@ class Finding(NamedTuple):
     kind: str
     share: float
     evidence: dict[str, Any]
-    """A `summary` in words, and where known the `stage`, `function`, `line` and `source`."""
+    """A `summary` in words, and where known the `stage`, `function`, `line` and `source`, the
+    elapsed `cost_ms`, and the `saving_ms` to be expected from the advice."""
     advice: str
     of: str
     """What the share is a share of."""
@@ -96,6 +108,10 @@ def seconds(micros: float) -> str:
     return f"{micros / SECOND:,.1f} s"
 
 
+def size(count: float) -> str:
+    return f"{count / 1024:,.1f} KB"
+
+
 class Case:
     def __init__(self, profile: Profile, own_rules: OwnRules) -> None:
         self.whole = profile
@@ -120,6 +136,97 @@ class Case:
         self.has_tasks = any("stage" in labels for labels in label_sets)
         in_tasks = profile.metric == "wall" and self.has_tasks
         self.of = "task time" if in_tasks else "the time" if self.is_timed else "the samples"
+        self._label_sets: list[Entry] = list(label_sets)
+        self.at_work = self.profile.where(~self.mask(*WARM_UP))
+
+        is_wall = profile.metric == "wall"
+        self.driver = by_activity(profile, self.categoriser) if is_wall else {}
+        self.elapsed = Elapsed(profile, self.stages if is_wall else [], self.driver)
+        wanted = {(stage["application"], stage.get("query")) for stage in self.stages}
+        queries = [query for key, query in profile.workload.queries.items() if key in wanted]
+        self.plans = timed_plans(self.at_work, queries)
+        self.operators = [operator for plan in self.plans.values() for operator in plan]
+        self._task_time = self._by_stage(self.profile, profile.metric)
+        self._samples = self._by_stage(self.profile, "count")
+
+    @cached_property
+    def listing_stages(self) -> set[int]:
+        """Spark lists many folders with a job."""
+        listing = (
+            x for x in self._label_sets if x.get("description", "").startswith("Listing leaf")
+        )
+        return {labels["stage"] for labels in listing if "stage" in labels}
+
+    @cached_property
+    def stream_queries(self) -> set[tuple[Any, Any]]:
+        return {(x.get("application"), x.get("query")) for x in self._label_sets if "batch" in x}
+
+    @cached_property
+    def batches(self) -> list[Entry]:
+        selected = {(labels.get("application"), labels.get("batch")) for labels in self._label_sets}
+        batches = self.whole.workload.batches.values()
+        return [each for each in batches if (each["application"], each["batch"]) in selected]
+
+    @staticmethod
+    def _by_stage(part: Profile, column: str) -> dict[Any, float]:
+        sums: dict[Any, float] = defaultdict(float)
+        values = np.bincount(part.columns["labels"], part.columns[column]).tolist()
+        for labels, value in zip(part.label_sets, values):
+            sums[labels.get("application"), labels.get("stage")] += value
+        return sums
+
+    def stage_time(self, key: StageKey) -> float:
+        """Its part of the elapsed time."""
+        return self.elapsed.stages.elapsed.get(key, 0)
+
+    def _to_elapsed(self, key: StageKey, task_time: float) -> float:
+        # A filter may have left only some of the stage's time in the profile.
+        recorded = self.whole.workload.stages.get(key, {}).get("total", {}).get("wall_us", 0)
+        return float(self.stage_time(key) * task_time / max(1, recorded, self._task_time[key]))
+
+    def elapsed_of(self, part: Profile) -> float:
+        """The elapsed time that this task time accounts for."""
+        return sum(self._to_elapsed(*each) for each in self._by_stage(part, part.metric).items())
+
+    def is_sampled(self, operator: Operator) -> bool:
+        return all(self._samples[key] >= _ENOUGH_SAMPLES for key in operator.stages)
+
+    def expression_times(self, operator: Operator) -> dict[str | None, float]:
+        """Its elapsed time by expression, with None for its own code."""
+        times: dict[str | None, float] = defaultdict(float)
+        for (stage, expression), value in operator.times.items():
+            times[expression] += self._to_elapsed(stage, value)
+        return times
+
+    def operator_time(self, operator: Operator) -> float:
+        """In elapsed time. With too few samples, it is given an even part of its stages."""
+        if self.is_sampled(operator):
+            return sum(self.expression_times(operator).values())
+        plan = self.plans[key_of(operator.query)]
+        return sum(
+            self.stage_time(key) / sum(key in each.stages for each in plan)
+            for key in operator.stages
+        )
+
+    def is_costly(self, elapsed: float, least_share: float = 0.1) -> bool:
+        """No change to a job would shorten its start-up, so that does not count."""
+        rest = self.elapsed.total - self.elapsed.start_up
+        return elapsed >= max(WORTH_SAYING, least_share * rest)
+
+    def finding_of_run(
+        self,
+        kind: str,
+        cost: float,
+        summary: str,
+        advice: str,
+        saving: float | None = None,
+        **evidence: Any,
+    ) -> Finding:
+        """Takes its cost in elapsed time, which is also the saving unless that is given."""
+        line = line_of(evidence.get("source") or "")
+        evidence = {"summary": summary, "function": None, "line": line, **evidence}
+        evidence |= costs(cost, saving)
+        return Finding(kind, min(1, cost / self.elapsed.total), evidence, advice, "the run")
 
     @staticmethod
     def amount(part: Profile) -> float:
@@ -158,8 +265,15 @@ class Case:
         entry = part.workload.stages.get(key)  # type: ignore[arg-type]
         place = "" if stage is None else f" Most of it is in {stage_title(stage, entry)}."
         evidence = {"stage": stage, "function": None, **place_of(part), **evidence}
+        evidence |= costs(self.elapsed_of(part))
         share = self.amount(part) / self.total
         return Finding(kind, share, {"summary": summary + place, **evidence}, advice, self.of)
+
+
+def costs(cost: float, saving: float | None = None) -> dict[str, float]:
+    """As evidence; nothing where the elapsed time is not known."""
+    saved = cost if saving is None else saving
+    return {"cost_ms": round(cost / 1000), "saving_ms": round(saved / 1000)} if cost else {}
 
 
 def stage_title(stage: object, entry: Entry | None) -> str:

@@ -16,6 +16,9 @@ from sparkflame.frames import EXPRESSION
 from sparkflame.model import Profile
 
 _LEAST_SHARE = 0.15
+_OF_STAGE = ("straggler", "gc", "exploding-join")
+_SEVERAL = 3
+_MOST_OF_OPERATOR = 0.7
 
 _JSON_CALL = re.compile(
     r"(?:shared: )?(?:get_json_object|from_json)\((.*?)(?:, \$.*)?\)(?: AS .*)?"
@@ -45,13 +48,29 @@ def find(case: Case, explained: list[Finding]) -> Iterator[Finding]:
                 " json_tuple, and take the fields from the result.",
             )
     # Where a stage is slow for another reason, its busiest code is no news.
-    told = {each.evidence["stage"] for each in explained if each.kind in ("straggler", "gc")}
+    told = {each.evidence["stage"] for each in explained if each.kind in _OF_STAGE}
     for (operator, text), part in split_by_expression(rest).items():
-        if case.is_large(part, _LEAST_SHARE):
+        if not case.is_large(part, _LEAST_SHARE):
+            continue
+        # A query has to compute something, so being expensive is not enough.
+        advice = _advice(case, part, operator) or (_stands_out(case, text) and _GENERAL)
+        if advice:
             summary = f"{operator} spends this time computing {text}"
-            finding = _finding(case, part, summary, _advice(case, part, operator))
+            finding = _finding(case, part, summary, advice)
             if finding.evidence["stage"] not in told - {None}:
                 yield finding
+
+
+def _stands_out(case: Case, text: str) -> bool:
+    """Whether it has most of the time of an operator that computes several expressions."""
+    for operator in case.operators:
+        listed = [each for each in operator.entry.get("expressions", ()) if each["text"] == text]
+        if listed and listed[0].get("among", 0) >= _SEVERAL:
+            times = [(name, value) for (_, name), value in operator.times.items() if name]
+            hottest, share = heaviest(times)
+            if hottest == text and share >= _MOST_OF_OPERATOR:
+                return True
+    return False
 
 
 def _parsed_repeatedly(profile: Profile) -> dict[str, dict[int, str]]:
@@ -81,11 +100,9 @@ def _hottest(part: Profile, field: str) -> str:
 
 def _finding(case: Case, part: Profile, summary: str, advice: str) -> Finding:
     text, source = _hottest(part, "expression"), hottest_source(part)
-    line = None
-    if source:
-        is_written = _is_written_at(part, source)
-        line = line_of(source) if is_written else None
-        summary += f", written at {source}" if is_written else f", in the query at {source}"
+    is_written = bool(source) and _is_written_at(part, source)
+    line = line_of(source) if source and is_written else None
+    summary += f", in the query at {source}" if source and not is_written else ""
     inner = _hottest(part, "part")
     summary += "." if inner == text else f". Its busiest part is {inner}."
     return case.finding(
@@ -93,7 +110,7 @@ def _finding(case: Case, part: Profile, summary: str, advice: str) -> Finding:
     )
 
 
-def _is_written_at(part: Profile, source: str) -> bool:
+def _is_written_at(part: Profile, source: str | None) -> bool:
     """An expression whose own line is unknown has that of its query."""
     queries = [each for each in part.workload.queries.values() if each.get("source") == source]
     return not queries or any(
@@ -104,7 +121,7 @@ def _is_written_at(part: Profile, source: str) -> bool:
     )
 
 
-def _advice(case: Case, part: Profile, operator: str) -> str:
+def _advice(case: Case, part: Profile, operator: str) -> str | None:
     masks = case.categoriser.of_rows(part)
     category, share = heaviest(
         (name, case.amount(part.where(mask))) for name, mask in masks.items()
@@ -133,7 +150,7 @@ def _advice(case: Case, part: Profile, operator: str) -> str:
             "A join's condition runs for every pair of rows that its keys match. Compute what"
             " depends on one side as a column before the join, and join on more equal keys."
         )
-    return _GENERAL
+    return None
 
 
 def _regex_advice(call: str) -> str:

@@ -1,10 +1,13 @@
-"""One callee that takes most of its caller's time."""
+"""One callee that takes most of its caller's time, or set-up that every call repeats."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
+
+import numpy as np
 
 from sparkflame.analysis.explain.case import TOLD_ELSEWHERE, Case, Finding, is_application, is_users
 from sparkflame.frames import is_glue, kind_of
@@ -12,9 +15,10 @@ from sparkflame.model import Profile, Stack
 
 _LEAST_SHARE = 0.25
 _MOST_OF_CALLER = 0.7
-# A function that only passes its work on says nothing about where to look.
+# A function that only passes its work on to another of the user's says nothing about where to look.
 _ALL_OF_CALLER = 0.99
 _COST_OF_CALLING = 0.02
+_MOST_CALLS = 3
 
 _NAMELESS = re.compile(r"<(lambda|\w+comp|genexpr|module)> |.*(\$\$Lambda|\.lambda\$|\$anonfun\$)")
 
@@ -36,7 +40,13 @@ def dominant_call(stacks: dict[Stack, float], whole: float) -> tuple[Call, float
     for stack, value in stacks.items():
         in_spark = any(frame.startswith("org.apache.spark.") for frame in stack[:8])
         owns = is_users if in_spark else is_application
-        frames = list(filter(_is_telling, stack))
+        # A lambda's name says nothing, but its line is the place where a library is called.
+        frames = [
+            frame
+            for frame, below in zip(stack, [*stack[1:], ""])
+            if _is_telling(frame)
+            or (frame.startswith("<lambda> ") and is_users(frame) and _is_library(below))
+        ]
         # What Spark does below a user's function is to fetch its input, and not that one's work.
         for frame in {f for f, below in zip(frames, [*frames[1:], ""]) if not _is_sparks(below)}:
             totals[frame] += value
@@ -54,7 +64,11 @@ def dominant_call(stacks: dict[Stack, float], whole: float) -> tuple[Call, float
         for pair, value in calls.items()
         if value >= _LEAST_SHARE * whole
         and value >= _MOST_OF_CALLER * totals[pair[0]]
-        and value + min(own[pair[0]], _COST_OF_CALLING * value) < _ALL_OF_CALLER * totals[pair[0]]
+        and (
+            _is_library(pair[1])
+            or value + min(own[pair[0]], _COST_OF_CALLING * value)
+            < _ALL_OF_CALLER * totals[pair[0]]
+        )
     ]
     return max(found, key=lambda each: depths[each[0]], default=None)
 
@@ -68,26 +82,64 @@ def _is_sparks(frame: str) -> bool:
     )
 
 
+def _is_library(frame: str) -> bool:
+    return kind_of(frame) in ("python", "jdk")
+
+
 def find(case: Case, explained: list[Finding]) -> list[Finding]:
     rest: Profile = case.profile.where(~case.mask(*TOLD_ELSEWHERE))
-    found = dominant_call(rest.stack_totals(), case.total)
-    if found is None:
-        return []
-    (caller, callee), _ = found
-    under_caller = case.profile.filter(focus=f"^{re.escape(caller)}$")
-    part = rest.filter(focus=f"^{re.escape(caller)}$").filter(focus=f"^{re.escape(callee)}$")
-    ratio = case.amount(part) / case.amount(under_caller)
-    if ratio < _MOST_OF_CALLER or not case.is_large(part, _LEAST_SHARE):
-        return []
-    finding = case.finding(
-        "hot-spot",
-        part,
-        f"{ratio:.0%} of {caller} is {callee}.",
-        "Call it less often: keep its result, or move the call out of the loop. Otherwise,"
-        " `sparkflame top --callees` shows what makes it expensive.",
-        function=callee,
-        caller=caller,
-    )
+    findings = list(_repeated_set_up(case, rest))
+    named = {each.evidence["function"] for each in findings}
+    for _ in range(_MOST_CALLS):
+        found = dominant_call(rest.stack_totals(), case.total)
+        if found is None:
+            break
+        caller, callee = found[0]
+        if caller not in named:
+            findings += _call(case, rest, caller, callee)
+        rest = rest.filter(ignore=_exactly(callee))
     # Where a stage is slow for another reason, its busiest code is no news.
     told = {each.evidence["stage"] for each in explained if each.kind in ("straggler", "gc")}
-    return [] if finding.evidence["stage"] in told - {None} else [finding]
+    return [each for each in findings if each.evidence["stage"] not in told - {None}]
+
+
+def _exactly(frame: str) -> str:
+    return f"^{re.escape(frame)}$"
+
+
+def _call(case: Case, rest: Profile, caller: str, callee: str) -> Iterator[Finding]:
+    under_caller = case.profile.filter(focus=_exactly(caller))
+    part = rest.filter(focus=_exactly(caller)).filter(focus=_exactly(callee))
+    ratio = case.amount(part) / case.amount(under_caller)
+    if ratio >= _MOST_OF_CALLER and case.is_large(part, _LEAST_SHARE):
+        yield case.finding(
+            "hot-spot",
+            part,
+            f"{ratio:.0%} of {caller} is {callee}.",
+            "Call it less often: keep its result, or move the call out of the loop. Otherwise,"
+            " `sparkflame top --callees` shows what makes it expensive.",
+            function=callee,
+            caller=caller,
+        )
+
+
+def _repeated_set_up(case: Case, rest: Profile) -> Iterator[Finding]:
+    set_up = rest.filter(phase="set-up")
+    for function in {stack[-1] for stack in set_up.stack_totals()}:
+        part = set_up.where(
+            np.array([stack[-1] == function for stack in set_up.stacks])[set_up.columns["stack"]]
+        )
+        if case.is_large(part, _LEAST_SHARE):
+            ratio = case.amount(part) / case.amount(rest.filter(focus=_exactly(function)))
+            lines = sorted(np.unique(part.columns["line"]).tolist())
+            where = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
+            yield case.finding(
+                "hot-spot",
+                part,
+                f"{ratio:.0%} of {function} is in {where}, which run for every call and use none"
+                " of its arguments.",
+                "Do that set-up once for each worker: move it into a function with"
+                " functools.lru_cache, or use mapPartitions or an iterator pandas_udf.",
+                function=function,
+                lines=lines,
+            )

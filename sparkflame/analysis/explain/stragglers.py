@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 from sparkflame.analysis.categories import WARM_UP
 from sparkflame.analysis.explain.case import (
+    SECOND,
     WORTH_FIXING,
     Case,
     Finding,
+    costs,
     heaviest,
     is_users,
     place_of,
@@ -23,6 +26,7 @@ from sparkflame.model.workload import Entry
 
 _TIMES_THE_MEDIAN = 3
 _LEAST_SHARE = 0.2
+_LONGEST_WARM_UP = 30 * SECOND
 
 _ADVICE = {
     "skewed data": "Spread the heavy key: salt it, handle it apart, broadcast the join's small"
@@ -52,7 +56,21 @@ def find(case: Case) -> Iterator[Finding]:
         delay = _delay(stage, own)
         is_slow = own >= _TIMES_THE_MEDIAN * _wall(median)
         if is_slow and delay >= max(WORTH_FIXING, _LEAST_SHARE * elapsed):
-            yield _explain(case, stage, delay / elapsed)
+            finding = _explain(case, stage, delay / elapsed)
+            is_unexplained = finding.evidence["cause"] in ("unknown", "slow executor")
+            if not (is_unexplained and _only_warms_up(stage)):
+                yield finding._replace(evidence=finding.evidence | costs(delay))
+
+
+def _only_warms_up(stage: Entry) -> bool:
+    """Code runs slowly until the JIT has compiled it, and no frame shows that."""
+    slow, *others = stage["slowest"]
+    if _executor_is_slow(stage):
+        return False
+    first_wave = stage.get("first_task", -math.inf) + stage["slots"]
+    alike = [x for x in others if x["task"] < first_wave and _wall(x) > _wall(slow) / 2]
+    is_first = slow.get("first") or (slow["task"] < first_wave and alike)
+    return bool(is_first) and _wall(slow) < _LONGEST_WARM_UP
 
 
 def _wall(task: Entry) -> float:

@@ -1,17 +1,26 @@
-"""When stages ran."""
+"""When stages ran, and how much of the elapsed time each one accounts for."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
-from sparkflame.model.workload import Entry
+from sparkflame.model.workload import Entry, Key
+
+Span = tuple[float, float]
+
+_EDGES = ("start", "end")
 
 
-def spans_of(stages: Iterable[Entry]) -> list[tuple[float, float]]:
+def key_of(entry: Entry) -> Key:
+    return entry["application"], entry["id"]
+
+
+def spans_of(entries: Iterable[Entry]) -> list[Span]:
     """The stretches in which at least one of them ran, in order."""
-    spans: list[tuple[float, float]] = []
-    for start, end in sorted((stage["start"], stage["end"]) for stage in stages):
+    spans: list[Span] = []
+    for start, end in sorted((entry["start"], entry["end"]) for entry in entries):
         if spans and start <= spans[-1][1]:
             spans[-1] = spans[-1][0], max(end, spans[-1][1])
         else:
@@ -19,9 +28,55 @@ def spans_of(stages: Iterable[Entry]) -> list[tuple[float, float]]:
     return spans
 
 
-def overlap(spans: Iterable[tuple[float, float]], since: float, until: float) -> float:
+def overlap(spans: Iterable[Span], since: float, until: float) -> float:
     return sum(max(0, min(end, until) - max(start, since)) for start, end in spans)
 
 
-def covered(stages: Iterable[Entry]) -> float:
-    return overlap(spans_of(stages), -math.inf, math.inf)
+def covered(entries: Iterable[Entry]) -> float:
+    return overlap(spans_of(entries), -math.inf, math.inf)
+
+
+def cores_of(stage: Entry) -> int:
+    """An older profile has only the most tasks that ran at once."""
+    return int(max(1, stage.get("cores") or stage["slots"]))
+
+
+def occupied(stage: Entry) -> float:
+    """The time for which its tasks held cores, from their launch to their result."""
+    return float(max(stage["total"].get(name, 0) for name in ("occupied_us", "wall_us")))
+
+
+def _busy_cores(stage: Entry) -> float:
+    # The figures of a stage that still runs leave out its running tasks.
+    mean = occupied(stage) / max(1, stage["end"] - stage["start"])
+    return float(max(mean, stage["slots"] if stage.get("running") else 0, 1e-9))
+
+
+def _stretches(stages: Sequence[Entry]) -> Iterator[tuple[float, list[Entry]]]:
+    """The length of each stretch between two edges of stages, and the stages that run in it."""
+    edges = sorted((stage[edge], index) for index, stage in enumerate(stages) for edge in _EDGES)
+    running: set[int] = set()
+    for (time, index), (following, _) in zip(edges, edges[1:]):
+        running ^= {index}
+        if running and following > time:
+            yield following - time, [stages[each] for each in running]
+
+
+class StageTimes:
+    """Stages that run together share the elapsed time, by the cores that each keeps busy."""
+
+    def __init__(self, stages: Iterable[Entry]) -> None:
+        self.elapsed: dict[Key, float] = defaultdict(float)
+        self.idle: dict[Key, float] = defaultdict(float)
+        """Of that, the part for which the cluster's cores had nothing to do."""
+        by_application = defaultdict(list)
+        for stage in stages:
+            by_application[stage["application"]].append(stage)
+        for own in by_application.values():
+            for length, running in _stretches(own):
+                busy = sum(map(_busy_cores, running))
+                idle = max(0, 1 - busy / max(map(cores_of, running)))
+                for stage in running:
+                    part = length * _busy_cores(stage) / busy
+                    self.elapsed[key_of(stage)] += part
+                    self.idle[key_of(stage)] += part * idle

@@ -52,11 +52,13 @@ public final class Recording {
       block =
           new BlockRecorder(
               nextStage(),
-              new WorkloadEvents(context.conf(), samplers.settings(), SparkProcess.log()));
+              new WorkloadEvents(
+                  context, samplers.settings(), System.currentTimeMillis(), SparkProcess.log()));
       try {
         context.addSparkListener(block.workload);
         context.addSparkListener(block);
         samplers.add(block);
+        block.workload.noteReady();
       } catch (RuntimeException | Error failure) {
         stopped.countDown();
         removeListeners();
@@ -84,6 +86,7 @@ public final class Recording {
   /** The block's profile, as the bytes of one segment. */
   public synchronized byte[] stop() throws Exception {
     stopped.countDown();
+    block.workload.noteEnd();
     Coverage reached;
     synchronized (RunningSamplers.class) {
       try {

@@ -52,6 +52,7 @@ final class Application implements Samplers {
   private final Log log;
   private final ExecutorTracker executors = new ExecutorTracker();
   private final Archive archive;
+  private final WorkloadEvents workload;
   private final ThreadSampler driverThreads;
   private final ScriptSamples script;
   private final BlockingQueue<String> marks = new LinkedBlockingQueue<>(1000);
@@ -66,7 +67,7 @@ final class Application implements Samplers {
     this.settings = settings;
     this.log = log;
     archive = new Archive(settings, Archive.defaultBytes());
-    WorkloadEvents workload = new WorkloadEvents(context.conf(), settings, log);
+    workload = new WorkloadEvents(context, settings, context.startTime(), log);
     collector =
         new Collector(
             archive,
@@ -97,6 +98,7 @@ final class Application implements Samplers {
         HadoopFolder.opener(settings.output, applicationId, context.hadoopConfiguration());
     store = new Store(archive, writer, opener, url -> context.conf().set(FOLDER_KEY, url), log);
     RunningSamplers.register(context, this);
+    workload.noteReady();
     log.guard(
         "add the tab to the Spark UI", () -> Tab.attach(context, new Routes(archive, writer)));
   }
@@ -113,6 +115,7 @@ final class Application implements Samplers {
   }
 
   void finish() throws IOException, InterruptedException {
+    workload.noteEnd();
     RunningSamplers.unregister(context);
     TaskEnds.awaitDelivery(context);
     collector.add(driverThreads.take(true));

@@ -34,6 +34,7 @@ final class SchedulerEvents extends SparkListener {
   @Override
   public void onExecutorAdded(SparkListenerExecutorAdded event) {
     executors.added(event.executorId());
+    workload.onExecutorAdded(event);
   }
 
   @Override

@@ -25,6 +25,9 @@ public final class Term {
   /** Spark computes it once for several places. */
   public boolean isShared;
 
+  /** Of a whole expression: how many its operator computes. */
+  public int among;
+
   /** Such as etl.py:42; null if it is not known. */
   public String source;
 

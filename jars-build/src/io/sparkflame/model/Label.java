@@ -17,7 +17,9 @@ public enum Label {
   TAGS(false),
   CONTAINER(false),
   ATTEMPT(false),
-  SOURCE(false);
+  SOURCE(false),
+  BATCH(true),
+  PHASE(false);
 
   public final String key = name().toLowerCase(Locale.ROOT);
   public final boolean numeric;

@@ -13,7 +13,9 @@ public final class WorkloadRecords {
   /** Each is a record of the stored format. */
   public enum Kind {
     QUERIES,
-    STAGES;
+    STAGES,
+    BATCHES,
+    RUNS;
 
     public final String key = name().toLowerCase(Locale.ROOT);
   }

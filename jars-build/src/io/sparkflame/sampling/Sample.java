@@ -12,6 +12,9 @@ public final class Sample {
   public static final String WAITING = "waiting";
   public static final String BLOCKED = "blocked";
 
+  /** Follows a source that worker/set_up.py has found to do the same in every call. */
+  private static final String SET_UP = " set-up";
+
   public final String state;
   public final Stack stack;
 
@@ -45,6 +48,10 @@ public final class Sample {
   }
 
   public Labels label(Labels labels) {
+    if (source != null && source.endsWith(SET_UP)) {
+      String line = source.substring(0, source.length() - SET_UP.length());
+      return labels.with(Label.SOURCE, line).with(Label.PHASE, SET_UP.trim());
+    }
     return source == null ? labels : labels.with(Label.SOURCE, source);
   }
 

@@ -1,9 +1,11 @@
 package io.sparkflame.spark;
 
-import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
+import scala.Option;
 
 /**
  * A node of a plan: a SparkPlanInfo from an event, or the job's live SparkPlan, which is only read.
@@ -50,13 +52,24 @@ public final class PlanNode {
     return isLive ? "" : (String) Reflect.call(node, "simpleString");
   }
 
-  /** The ids of its metrics' accumulators. */
-  public List<Long> metricIds() throws ReflectiveOperationException {
+  /** Where a scan's files are, as Spark prints it; null for any other node. */
+  public String location() throws ReflectiveOperationException {
+    Object location =
+        isLive ? null : Reflect.call(Reflect.call(node, "metadata"), "get", "Location");
+    return location == null || ((Option<?>) location).isEmpty()
+        ? null
+        : (String) ((Option<?>) location).get();
+  }
+
+  /** The names of its metrics, by their accumulators' ids. A live node gives no names. */
+  public Map<Long, String> metrics() throws ReflectiveOperationException {
     Object metrics = Reflect.call(node, "metrics");
-    List<Long> ids = new ArrayList<>();
+    Map<Long, String> ids = new HashMap<>();
     for (Object metric :
         Reflect.elements(isLive ? Reflect.call(metrics, "values") : metrics, Object.class)) {
-      ids.add((Long) Reflect.call(metric, isLive ? "id" : "accumulatorId"));
+      ids.put(
+          (Long) Reflect.call(metric, isLive ? "id" : "accumulatorId"),
+          isLive ? "" : (String) Reflect.call(metric, "name"));
     }
     return ids;
   }

@@ -1,7 +1,10 @@
 package io.sparkflame.spark;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.scheduler.SparkListenerEvent;
+import scala.Tuple2;
 
 /** An event of a SQL execution. Its class is in spark-sql, which a job need not have. */
 public final class SqlEvent {
@@ -9,6 +12,7 @@ public final class SqlEvent {
   public enum Kind {
     START,
     NEW_PLAN,
+    DRIVER_METRICS,
     END,
     OTHER
   }
@@ -24,6 +28,9 @@ public final class SqlEvent {
         break;
       case "SparkListenerSQLAdaptiveExecutionUpdate":
         kind = Kind.NEW_PLAN;
+        break;
+      case "SparkListenerDriverAccumUpdates":
+        kind = Kind.DRIVER_METRICS;
         break;
       case "SparkListenerSQLExecutionEnd":
         kind = Kind.END;
@@ -57,6 +64,15 @@ public final class SqlEvent {
 
   public List<String> tags() throws ReflectiveOperationException {
     return Reflect.elements(Reflect.call(event, "jobTags"), String.class);
+  }
+
+  /** The values of metrics that the driver counts, such as a scan's files, by their ids. */
+  public Map<Long, Long> metricValues() throws ReflectiveOperationException {
+    Map<Long, Long> values = new HashMap<>();
+    for (Tuple2<?, ?> pair : Reflect.elements(Reflect.call(event, "accumUpdates"), Tuple2.class)) {
+      values.put((Long) pair._1(), (Long) pair._2());
+    }
+    return values;
   }
 
   /** Of an end; null if Spark left it out. */

@@ -1,6 +1,8 @@
 package io.sparkflame.spark;
 
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.apache.spark.TaskContext;
 import org.apache.spark.scheduler.AccumulableInfo;
@@ -37,6 +39,18 @@ public final class StageDetails {
         .filter(each -> each.getClass().getName().equals(SQL_METRIC) && !each.isZero())
         .map(each -> each.id())
         .collect(Collectors.toList());
+  }
+
+  /** The totals so far of the numeric accumulators that the stage's tasks reported, by id. */
+  public static Map<Long, Long> metricValues(StageInfo stage) throws ReflectiveOperationException {
+    Map<Long, Long> values = new HashMap<>();
+    Object all = Reflect.call(Reflect.call(stage, "accumulables"), "values");
+    for (AccumulableInfo each : Reflect.elements(all, AccumulableInfo.class)) {
+      if (each.value().isDefined() && each.value().get() instanceof Long) {
+        values.put(each.id(), (Long) each.value().get());
+      }
+    }
+    return values;
   }
 
   private static List<Long> idsOf(Object accumulables) throws ReflectiveOperationException {

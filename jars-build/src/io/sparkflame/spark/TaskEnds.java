@@ -3,6 +3,8 @@ package io.sparkflame.spark;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.Resubmitted$;
 import org.apache.spark.SparkContext;
+import org.apache.spark.TaskFailedReason;
+import org.apache.spark.TaskKilled;
 import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
 
@@ -21,6 +23,23 @@ public final class TaskEnds {
     return metrics != null
         ? metrics.executorRunTime() + metrics.executorDeserializeTime()
         : Math.max(0, event.taskInfo().finishTime() - event.taskInfo().launchTime());
+  }
+
+  /** Why its work was thrown away, on one line; null if it succeeded or was no longer wanted. */
+  public static String error(SparkListenerTaskEnd event) {
+    if (!(event.reason() instanceof TaskFailedReason) || event.reason() instanceof TaskKilled) {
+      return null;
+    }
+    String[] lines = ((TaskFailedReason) event.reason()).toErrorString().split("\n");
+    String error = lines[0];
+    // Python's own message comes after its traceback, and before the JVM's.
+    for (int index = 1; lines[0].contains("PythonException") && index < lines.length; index++) {
+      if (lines[index].startsWith("\tat ")) {
+        break;
+      }
+      error = lines[index].trim().isEmpty() ? error : lines[index].trim();
+    }
+    return error;
   }
 
   /** Lets the listeners catch up, for a moment. */

@@ -4,6 +4,7 @@ import io.sparkflame.expressions.InterpretedTerms;
 import io.sparkflame.expressions.Term;
 import io.sparkflame.redaction.Redactor;
 import io.sparkflame.sources.Lineage;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
@@ -43,6 +44,7 @@ final class Terms {
   /** A copy still holds these wherever Spark keeps one in a way that copying does not follow. */
   private final Set<Expression> jobsOwn = Collections.newSetFromMap(new IdentityHashMap<>());
 
+  private final List<Term> wholes = new ArrayList<>();
   private ExpressionText text;
   private int operator;
 
@@ -85,6 +87,8 @@ final class Terms {
     for (Expression expression : all) {
       tagWhole(expression, null);
     }
+    wholes.forEach(each -> each.among = wholes.size());
+    wholes.clear();
   }
 
   private void tagWhole(Expression expression, String alias) throws ReflectiveOperationException {
@@ -107,6 +111,10 @@ final class Terms {
       boolean isOwnName = name != null && !name.contains("(") && !name.equals(printed);
       term.alias = isOwnName ? text.ofName(name) : null;
       column = name;
+      // Spark adds such checks by itself.
+      if (!expression.nodeName().equals("IsNotNull")) {
+        wholes.add(term);
+      }
       term.source = Origins.of(expression, column, true, lineage);
       tag(expression, term);
     }

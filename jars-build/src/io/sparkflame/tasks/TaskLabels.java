@@ -36,11 +36,17 @@ final class TaskLabels {
     }
     String query = properties.getProperty("spark.sql.execution.id", "");
     String description = properties.getProperty("spark.job.description");
+    String batch = properties.getProperty("streaming.sql.batchId", "");
+    if (description != null && !batch.isEmpty()) {
+      // The batch has a label of its own, so all of a stream's batches share one description.
+      description = description.replaceFirst("\nbatch = \\d+$", "");
+    }
     Labels labels =
         process
             .with(Label.STAGE, stage)
             .with(Label.JOB, job)
             .with(Label.QUERY, query.matches("\\d{1,18}") ? query : null)
+            .with(Label.BATCH, batch.matches("\\d{1,18}") ? batch : null)
             .with(Label.DESCRIPTION, redactor.apply(description, MAX_DESCRIPTION))
             .with(Label.TAGS, redactor.apply(userTags(properties), MAX_TAGS));
     latest = labels;

@@ -27,7 +27,8 @@ final class FragmentNames {
     List<Object> listed = new ArrayList<>();
     for (Term term : sampled.values()) {
       if (term.operator == operator) {
-        listed.add(Json.object("text", term.name(), "source", term.nearestSource()));
+        listed.add(
+            Json.object("text", term.name(), "source", term.nearestSource(), "among", term.among));
       }
     }
     return listed;

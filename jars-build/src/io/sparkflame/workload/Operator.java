@@ -6,6 +6,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -56,6 +57,12 @@ final class Operator {
   final PlanFragment fragment;
 
   boolean callsPythonByRow;
+
+  /** The stored names of its SQL metrics, by their accumulators' ids. */
+  final Map<Long, String> metrics = new HashMap<>(2);
+
+  /** Of a scan of files; otherwise null. */
+  String path;
 
   /** The line of the script that made it; null if that is unknown. */
   String source;

@@ -14,6 +14,7 @@ final class OperatorSources {
     {"Window\\w*", "over"},
     {"Generate", "explode explode_outer posexplode posexplode_outer inline json_tuple"},
     {"Range", "range"},
+    {"Coalesce", "coalesce"},
     {"(Batch|File)?Scan (?!ExistingRDD|In-memory).*", "load table parquet orc csv json text jdbc"},
     {"MapIn\\w+", "mapInPandas mapInArrow pythonMapInArrow"},
     {"FlatMap\\w*GroupsIn\\w+", "flatMapGroupsInPandas flatMapCoGroupsInPandas"},
@@ -25,6 +26,11 @@ final class OperatorSources {
   static String of(Operator operator, Lineage lineage) {
     if (lineage.length() == 0 || isSparksOwnSort(operator)) {
       return null;
+    }
+    if (operator.name.equals("Exchange")) {
+      return operator.detail.contains("REPARTITION_BY")
+          ? lineage.ofCall("repartition", "repartitionByRange", "sql")
+          : null;
     }
     for (String[] maker : MAKERS) {
       if (operator.name.matches(maker[0])) {

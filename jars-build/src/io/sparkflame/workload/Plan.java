@@ -5,6 +5,7 @@ import io.sparkflame.spark.PlanNode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -64,6 +65,13 @@ final class Plan {
     return found;
   }
 
+  /** Spark prints its kind of index, and then the paths in brackets. */
+  private String pathIn(String location) {
+    return location == null
+        ? null
+        : redactor.apply(location.replaceFirst("^[^\\[]*\\[(.*?)\\]?$", "$1"), MAX_DETAIL);
+  }
+
   private PlanFragment newFragment(Operator outlet) {
     PlanFragment fragment = new PlanFragment();
     fragment.outlet = outlet;
@@ -82,8 +90,9 @@ final class Plan {
     boolean isBoundary = BOUNDARY.matcher(name).matches();
     boolean nests = NESTS.matcher(name).matches();
     numbersAreUnique &= !nests;
+    Map<Long, String> metrics = node.metrics();
     if (!isBoundary) {
-      fragment.metrics.addAll(node.metricIds());
+      fragment.metrics.addAll(metrics.keySet());
     }
 
     Operator above = parent;
@@ -105,6 +114,13 @@ final class Plan {
       above.callsPythonByRow =
           name.equals("BatchEvalPython")
               || name.equals("ArrowEvalPython") && detail.endsWith(", 101");
+      for (Map.Entry<Long, String> metric : metrics.entrySet()) {
+        if (OperatorMetrics.STORED.containsKey(metric.getValue())) {
+          above.metrics.put(
+              metric.getKey(), (String) OperatorMetrics.STORED.get(metric.getValue()));
+        }
+      }
+      above.path = name.startsWith("Scan ") ? pathIn(node.location()) : null;
       above.live = node.isLive() ? node : null;
       above.wholeStage = wholeStage;
       wholeStage = null;

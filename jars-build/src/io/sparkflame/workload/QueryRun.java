@@ -17,6 +17,8 @@ final class QueryRun {
   private static final int MAX_STAGES = 500;
 
   final long id;
+  final long start;
+  final OperatorMetrics metrics = new OperatorMetrics();
   final List<StageRun> stages = new ArrayList<>();
   Plan plan;
 
@@ -33,7 +35,6 @@ final class QueryRun {
 
   private final String description;
   private final String site;
-  private final long start;
 
   QueryRun(long id, String description, String site, long start, Plan plan) {
     this.id = id;
@@ -44,10 +45,8 @@ final class QueryRun {
     replan(plan);
   }
 
-  /** The script's thread is known only from the properties of the query's first job. */
-  void ranFor(long thread) {
-    ScriptLines.OF_JVM.refresh();
-    ScriptLines.Moment moment = ScriptLines.OF_JVM.at(thread, start);
+  /** The script's line is known only from the properties of the query's first job. */
+  void ranFor(ScriptLines.Moment moment) {
     source = moment.source == null ? source : moment.source;
     lineage = moment.lineage();
     findSources();
@@ -99,6 +98,12 @@ final class QueryRun {
       json.put("detail", operator.detail);
       json.put("codegen", operator.codegen);
       json.put("stages", runBy.getOrDefault(operator.fragment, Collections.emptyList()));
+      if (!metrics.of(operator).isEmpty()) {
+        json.put("metrics", metrics.of(operator));
+      }
+      if (operator.path != null) {
+        json.put("path", operator.path);
+      }
       if (operator.source != null) {
         json.put("source", operator.source);
       }

@@ -48,6 +48,23 @@ final class StageRun {
   /** The line that ran its job; null if that is unknown. */
   String source;
 
+  /** How many tasks it has to run. */
+  int partitions;
+
+  /** The ids of its running tasks that are the first on their cores. */
+  final Set<Long> firstTasks = new HashSet<>();
+
+  /** It had ended once, so its tasks now redo work whose output was lost. */
+  boolean isRedone;
+
+  int attempts = 1;
+
+  private long firstTask = Long.MAX_VALUE;
+  private long wastedMicros;
+  private String error;
+  private double coreSum;
+  private long coreCount;
+
   private final String name;
   private final long start;
   private final TaskFigures total = new TaskFigures();
@@ -93,7 +110,24 @@ final class StageRun {
     return all;
   }
 
-  void taskStarted(long launch) {
+  /** The cores that the cluster has; called as its tasks start and end. */
+  void sawCores(int cores) {
+    coreSum += cores;
+    coreCount += cores > 0 ? 1 : 0;
+  }
+
+  /** The error is null for a task that only redid lost work. */
+  void wasted(long micros, String why) {
+    wastedMicros += micros;
+    error = error == null ? why : error;
+  }
+
+  boolean hasError() {
+    return error != null;
+  }
+
+  void taskStarted(long task, long launch) {
+    firstTask = Math.min(firstTask, task);
     firstLaunch = firstLaunch == 0 ? launch : firstLaunch;
     mostRunning = Math.max(mostRunning, ++running);
   }
@@ -141,6 +175,17 @@ final class StageRun {
     json.put("running", end == 0);
     json.put("slots", mostRunning);
     json.put("failed", failed);
+    json.put("partitions", partitions);
+    json.put("cores", Math.round(coreSum / Math.max(1, coreCount)));
+    json.put("submitted", start * 1000);
+    if (firstLaunch > 0) {
+      json.put("first_task", firstTask);
+    }
+    if (wastedMicros > 0 || attempts > 1) {
+      json.put("attempts", attempts);
+      json.put("wasted_us", wastedMicros);
+      json.put("error", error);
+    }
     json.put("total", total.toJson());
     if (succeeded > 1) {
       reservoir.sort(BY_TIME);

@@ -17,11 +17,17 @@ final class TaskFigures {
     "bytes_read",
     "records_written",
     "bytes_written",
-    "spilled_bytes"
+    "spilled_bytes",
+    "result_bytes",
+    "occupied_us"
   };
 
   final long id;
   final String executor;
+
+  /** No task had run on its core before, so it also warmed its executor up. */
+  boolean isFirst;
+
   private final long[] values;
   private long tasks;
 
@@ -46,7 +52,9 @@ final class TaskFigures {
           metrics.inputMetrics().bytesRead() + metrics.shuffleReadMetrics().totalBytesRead(),
           metrics.outputMetrics().recordsWritten() + metrics.shuffleWriteMetrics().recordsWritten(),
           metrics.outputMetrics().bytesWritten() + metrics.shuffleWriteMetrics().bytesWritten(),
-          metrics.diskBytesSpilled()
+          metrics.diskBytesSpilled(),
+          metrics.resultSize(),
+          Math.max(0, info.finishTime() - info.launchTime()) * 1000
         };
   }
 
@@ -66,6 +74,9 @@ final class TaskFigures {
         executor == null
             ? Json.object("tasks", tasks)
             : Json.object("task", id, "executor", executor);
+    if (isFirst) {
+      json.put("first", true);
+    }
     for (int index = 0; index < values.length; index++) {
       if (values[index] != 0) {
         json.put(NAMES[index], values[index]);

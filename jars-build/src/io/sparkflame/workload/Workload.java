@@ -6,6 +6,7 @@ import io.sparkflame.model.Labels;
 import io.sparkflame.model.Row;
 import io.sparkflame.model.Stack;
 import io.sparkflame.model.Table;
+import io.sparkflame.model.WorkloadRecords;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -103,6 +104,12 @@ final class Workload {
       query.describeIn(news.workload, query.end);
       news.workload.shrink(MAX_NEWS_BYTES, news.coverage);
     }
+  }
+
+  /** For records that are no query's or stage's. */
+  WorkloadRecords records() {
+    news.workload.shrink(MAX_NEWS_BYTES, news.coverage);
+    return news.workload;
   }
 
   void ended(StageRun stage) {

@@ -4,6 +4,7 @@ import io.sparkflame.config.BudgetShare;
 import io.sparkflame.config.Settings;
 import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.model.Table;
+import io.sparkflame.model.WorkloadRecords;
 import io.sparkflame.redaction.Redactor;
 import io.sparkflame.sampling.CodeOffsets;
 import io.sparkflame.sources.CallSites;
@@ -14,15 +15,19 @@ import io.sparkflame.spark.OwnJobs;
 import io.sparkflame.spark.SparkProcess;
 import io.sparkflame.spark.SqlEvent;
 import io.sparkflame.spark.StageDetails;
+import io.sparkflame.spark.StreamEvent;
 import io.sparkflame.spark.TaskEnds;
+import io.sparkflame.util.Json;
 import io.sparkflame.util.Log;
 import java.util.Collection;
+import java.util.Map;
 import java.util.Properties;
 import java.util.regex.Matcher;
-import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
 import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
+import org.apache.spark.scheduler.SparkListenerExecutorAdded;
 import org.apache.spark.scheduler.SparkListenerStageCompleted;
 import org.apache.spark.scheduler.SparkListenerStageSubmitted;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
@@ -34,6 +39,7 @@ import org.apache.spark.scheduler.TaskInfo;
 public final class WorkloadEvents extends SparkListener {
   private static final int MAX_TEXT = 2000;
   private static final int MAX_SITE = 200;
+  private static final int MAX_ERROR = 300;
   private static final String STREAM = "sql.streaming.queryId";
 
   /** A stage's first tasks show which operators it runs; reading them all would only cost time. */
@@ -45,12 +51,32 @@ public final class WorkloadEvents extends SparkListener {
   private final Redactor redactor;
   private final ExpressionMapper mapper;
   private final Log log;
+  private final Cores cores;
+  private final Streams streams;
+  private final long start;
+  private volatile long ready;
+  private volatile long end;
   private boolean samplesAreLate;
 
-  public WorkloadEvents(SparkConf conf, Settings settings, Log log) {
-    redactor = SparkProcess.redactor(conf);
+  /** Takes the moment from which the profile counts, in milliseconds since the epoch. */
+  public WorkloadEvents(SparkContext context, Settings settings, long start, Log log) {
+    this.start = start;
+    ready = start;
+    redactor = SparkProcess.redactor(context.conf());
+    cores = new Cores(context);
+    streams = new Streams(redactor);
     mapper = new ExpressionMapper(redactor, BudgetShare.EXPRESSIONS.of(settings), log);
     this.log = log;
+  }
+
+  /** The context has started, and the job's own code runs from now on. */
+  public void noteReady() {
+    ready = System.currentTimeMillis();
+  }
+
+  /** What follows is the profiler's own time, and not the job's. */
+  public void noteEnd() {
+    end = System.currentTimeMillis();
   }
 
   /** Samples will come only long after their queries, so code is mapped by its stage's time. */
@@ -67,6 +93,12 @@ public final class WorkloadEvents extends SparkListener {
   public void annotate(Table table) {
     log.guard("wait for the expressions", () -> mapper.await(MAPPING_WAIT_MILLIS));
     follow("name the operators", () -> workload.annotate(table, System.currentTimeMillis()));
+    if (!table.isEmpty()) {
+      Map<String, Object> run = Json.object("id", start, "start", start * 1000);
+      run.put("ready", ready * 1000);
+      run.put("end", (end == 0 ? System.currentTimeMillis() : end) * 1000);
+      table.workload.put(WorkloadRecords.Kind.RUNS, start, Long.MAX_VALUE, run);
+    }
     table.restack(row -> CodeOffsets.without(row.stack));
     table.coverage.add(Counter.DRIVER_COST_US, mapper.takeCostNanos() / 1000);
   }
@@ -84,6 +116,22 @@ public final class WorkloadEvents extends SparkListener {
       follow("read a plan", () -> updateQuery(sql));
     } else if (sql.kind == SqlEvent.Kind.END) {
       follow("note a query's end", () -> endQuery(sql));
+    } else if (sql.kind == SqlEvent.Kind.DRIVER_METRICS) {
+      follow("read a query's metrics", () -> updateMetrics(sql));
+    } else if (StreamEvent.matches(event)) {
+      follow("follow a stream", () -> streams.follow(StreamEvent.of(event), workload.records()));
+    }
+  }
+
+  @Override
+  public void onExecutorAdded(SparkListenerExecutorAdded event) {
+    follow("count cores", () -> cores.added(event.executorId(), event.executorInfo().totalCores()));
+  }
+
+  private void updateMetrics(SqlEvent event) throws ReflectiveOperationException {
+    QueryRun query = workload.query(event.executionId());
+    if (query != null) {
+      query.metrics.update(event.metricValues());
     }
   }
 
@@ -134,6 +182,7 @@ public final class WorkloadEvents extends SparkListener {
     StageRun retried = workload.stage(info.stageId());
     if (retried != null) {
       retried.end = 0;
+      retried.attempts++;
       return;
     }
     QueryRun query = queryIn(properties, "spark.sql.execution.id");
@@ -142,6 +191,7 @@ public final class WorkloadEvents extends SparkListener {
     StageRun stage = new StageRun(info.stageId(), name, timeOrNow(info.submissionTime()), query);
     stage.outer = root == query ? null : root;
     stage.source = sourceOf(stage, name, properties);
+    stage.partitions = info.numTasks();
     stage.isLateRetry = info.attemptNumber() > 0;
     for (String scope : StageDetails.scopes(info)) {
       Matcher generated = Plan.CODEGEN.matcher(scope);
@@ -152,12 +202,15 @@ public final class WorkloadEvents extends SparkListener {
     workload.add(stage);
   }
 
-  private static String sourceOf(StageRun stage, String name, Properties properties) {
+  private String sourceOf(StageRun stage, String name, Properties properties) {
     String thread = properties.getProperty(ScriptLines.PROPERTY, "");
-    // A stream inherits the properties of the thread that started it, which has since moved on.
-    boolean isScripts = thread.matches("\\d{1,18}") && properties.getProperty(STREAM) == null;
-    if (stage.query != null && stage.query.stages.isEmpty() && isScripts) {
-      stage.query.ranFor(Long.parseLong(thread));
+    if (stage.query != null && stage.query.stages.isEmpty() && thread.matches("\\d{1,18}")) {
+      String stream = properties.getProperty(STREAM);
+      ScriptLines.OF_JVM.refresh();
+      stage.query.ranFor(
+          stream == null
+              ? ScriptLines.OF_JVM.at(Long.parseLong(thread), stage.query.start)
+              : streams.lineThatStarted(stream, Long.parseLong(thread)));
     }
     String source = stage.query == null ? null : stage.query.source;
     if (source == null && stage.query != null && stage.query.stages.isEmpty()) {
@@ -177,6 +230,10 @@ public final class WorkloadEvents extends SparkListener {
         event.stageInfo().stageId(),
         stage -> {
           stage.complete(timeOrNow(event.stageInfo().completionTime()));
+          stage.isRedone = event.stageInfo().failureReason().isEmpty();
+          if (stage.query != null) {
+            stage.query.metrics.update(StageDetails.metricValues(event.stageInfo()));
+          }
           workload.ended(stage);
           if (samplesAreLate) {
             mapper.earn(stage.taskTime());
@@ -190,7 +247,16 @@ public final class WorkloadEvents extends SparkListener {
 
   @Override
   public void onTaskStart(SparkListenerTaskStart event) {
-    withStage(event.stageId(), stage -> stage.taskStarted(event.taskInfo().launchTime()));
+    TaskInfo info = event.taskInfo();
+    withStage(
+        event.stageId(),
+        stage -> {
+          stage.taskStarted(info.taskId(), info.launchTime());
+          stage.sawCores(cores.now());
+          if (cores.isFirstOn(info.executorId())) {
+            stage.firstTasks.add(info.taskId());
+          }
+        });
   }
 
   @Override
@@ -203,8 +269,17 @@ public final class WorkloadEvents extends SparkListener {
         stage -> {
           TaskInfo info = event.taskInfo();
           TaskMetrics metrics = event.taskMetrics();
-          stage.taskEnded(
-              metrics == null ? null : new TaskFigures(info, metrics), info.successful());
+          TaskFigures figures = metrics == null ? null : new TaskFigures(info, metrics);
+          if (stage.firstTasks.remove(info.taskId()) && figures != null) {
+            figures.isFirst = true;
+          }
+          stage.taskEnded(figures, info.successful());
+          stage.sawCores(cores.now());
+          String error = TaskEnds.error(event);
+          if (error != null || stage.isRedone && stage.end == 0) {
+            String told = stage.hasError() ? null : redactor.apply(error, MAX_ERROR);
+            stage.wasted(TaskEnds.millis(event) * 1000, told);
+          }
           if (stage.query != null && stage.succeeded <= TASKS_TO_INSPECT) {
             inspect(stage, StageDetails.metricIds(info));
           }

@@ -1,0 +1,65 @@
+"""All that `explain` has to say of a profile."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from sparkflame.analysis.categories import CategoryTime
+from sparkflame.analysis.explain.case import Finding, seconds
+from sparkflame.analysis.explain.costliest import Costliest
+from sparkflame.analysis.explain.elapsed import ElapsedTime
+from sparkflame.text import printable
+
+
+class Explanation(list[Finding]):
+    """The findings, the largest first, with where the time went and what could not be judged."""
+
+    def __init__(
+        self,
+        findings: Iterable[Finding],
+        categories: list[CategoryTime],
+        notes: list[str],
+        elapsed: Sequence[ElapsedTime] = (),
+        costliest: Sequence[Costliest] = (),
+    ) -> None:
+        super().__init__(findings)
+        self.categories = categories
+        self.notes = notes
+        self.elapsed = list(elapsed)
+        self.costliest = list(costliest)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "findings": [finding._asdict() for finding in self],
+            "elapsed": [row._asdict() for row in self.elapsed],
+            "costliest": [row._asdict() for row in self.costliest],
+            "categories": [row._asdict() for row in self.categories],
+            "notes": self.notes,
+        }
+
+    def __repr__(self) -> str:
+        sections = (self._elapsed(), self._costliest(), [*self._findings(), *self.notes])
+        return "\n\n".join(filter(None, ("\n".join(map(printable, x)) for x in sections)))
+
+    def _elapsed(self) -> Iterator[str]:
+        if self.elapsed:
+            yield f"Elapsed: {seconds(1000 * sum(row.time for row in self.elapsed))}"
+        for row in self.elapsed:
+            yield f"{seconds(1000 * row.time):>10} {row.share:>4.0%}  {row.part}"
+
+    def _costliest(self) -> Iterator[str]:
+        if self.costliest:
+            yield "The most expensive, as shares of the work:"
+        for row in self.costliest:
+            at = f", at {row.source}" if row.source else ""
+            yield f"{row.what:>12} {row.share:>4.0%}  {row.name}{at}"
+
+    def _findings(self) -> Iterator[str]:
+        for rank, finding in enumerate(self, 1):
+            source, saving = (finding.evidence.get(name) for name in ("source", "saving_ms"))
+            at = f", at {source}" if source else ""
+            yield f"{rank}. {finding.kind}: {finding.share:.0%} of {finding.of}{at}"
+            yield f"   {finding.evidence['summary']}"
+            gain = f" That could save about {seconds(1000 * saving)}." if saving else ""
+            yield f"   Try: {finding.advice}{gain}"

@@ -1,0 +1,130 @@
+"""A streaming query whose batches take longer than its trigger allows."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from statistics import mean
+from typing import Any
+
+from sparkflame.analysis.explain.case import (
+    SECOND,
+    Case,
+    Finding,
+    heaviest,
+    place_of,
+    responsible,
+    seconds,
+)
+from sparkflame.model import Profile
+from sparkflame.model.workload import Entry
+
+_FEWEST_BATCHES = 3
+_LATE = 1.2
+_GROWTH = 1.5
+# With no trigger there is no deadline, only a trend.
+_UNTIMED_GROWTH = 3
+_UNTIMED_MICROS = 5 * SECOND
+
+
+def find(case: Case) -> Iterator[Finding]:
+    streams = defaultdict(list)
+    for batch in sorted(case.batches, key=lambda batch: batch["start"]):
+        streams[batch["application"], batch["stream"]].append(batch)
+    for batches in streams.values():
+        # The first batch also starts everything up, and may have a backlog.
+        steady = batches[1:]
+        if len(batches) >= _FEWEST_BATCHES:
+            third = max(1, len(steady) // 3)
+            yield from _judge(case, steady, steady[:third], steady[-third:])
+
+
+def _length(batch: Entry) -> float:
+    return float(batch["end"] - batch["start"])
+
+
+def _judge(
+    case: Case, batches: list[Entry], early: list[Entry], late: list[Entry]
+) -> Iterator[Finding]:
+    trigger = late[-1].get("trigger_us", 0)
+    before, now = (mean(map(_length, part)) for part in (early, late))
+    allowed = trigger or before
+    least = _LATE * trigger or max(_UNTIMED_MICROS, _UNTIMED_GROWTH * before)
+    # One that is catching up gets faster.
+    if now < least or _length(late[-1]) < allowed or now * _GROWTH < before:
+        return
+    overrun = [_length(batch) for batch in batches if _length(batch) > allowed]
+    name = late[-1].get("name") or "a streaming query"
+    deadline = f", against a trigger of {seconds(trigger)}" if trigger else ""
+    grew = _what_grew(early, late)
+    function, place = _growing_code(case, early, late)
+    summary = (
+        f"Late batches of {name} take {seconds(now)}, and early ones {seconds(before)}{deadline}."
+    )
+    summary += f" What grew: {'; '.join(grew.values())}." if grew else ""
+    summary += f" Most of the added time is in {function}." if function else ""
+    yield case.finding_of_run(
+        "falling-behind",
+        sum(overrun),
+        summary,
+        _advice(grew),
+        saving=sum(overrun) - allowed * len(overrun),
+        **{**place, "source": place["source"] or late[-1].get("source")},
+        stage=None,
+        function=function,
+        trigger_ms=trigger / 1000,
+        early_ms=before / 1000,
+        late_ms=now / 1000,
+        grew=list(grew),
+    )
+
+
+def _what_grew(early: list[Entry], late: list[Entry]) -> dict[str, str]:
+    def figures(batches: list[Entry]) -> dict[str, float]:
+        rows = sum(batch["rows"] for batch in batches)
+        work = sum(batch["steps"].get("addBatch", 0) for batch in batches)
+        return {
+            "rows a batch": rows / len(batches),
+            "milliseconds a row": work / 1000 / rows if rows else 0,
+            "rows of state": mean(batch["state_rows"] for batch in batches),
+            "milliseconds for offsets and checkpoints": (sum(map(_length, batches)) - work)
+            / (1000 * len(batches)),
+        }
+
+    before, now = figures(early), figures(late)
+    return {
+        name: f"{name}, from {_rounded(before[name])} to {_rounded(value)}"
+        for name, value in now.items()
+        if value >= _GROWTH * before[name] > 0
+    }
+
+
+def _rounded(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.2g}"
+
+
+def _growing_code(
+    case: Case, early: list[Entry], late: list[Entry]
+) -> tuple[str | None, dict[str, Any]]:
+    before, now = (_samples_of(case, part) for part in (early, late))
+    changes = [(responsible(stack), value) for stack, value in now.stack_totals().items()]
+    changes += [(responsible(stack), -value) for stack, value in before.stack_totals().items()]
+    function, _ = heaviest(changes if now.total > before.total else ())
+    return function, place_of(now, function)
+
+
+def _samples_of(case: Case, batches: list[Entry]) -> Profile:
+    # Spark puts a stream's id into the description of its jobs.
+    own = case.profile.filter(description=batches[0]["stream"])
+    return (own if own.total else case.profile).filter(batch=[each["batch"] for each in batches])
+
+
+def _advice(grew: dict[str, str]) -> str:
+    if "rows of state" in grew and "milliseconds a row" in grew:
+        return "Bound the state with withWatermark, or keep it in RocksDB."
+    if "milliseconds a row" in grew:
+        return "Each row costs more than it did. Make that line's work independent of the past."
+    return (
+        "Rows arrive faster than they are processed. Make that line cheaper, or give the stream"
+        " more partitions and cores; a limit on the rows of a trigger only hides the backlog."
+    )

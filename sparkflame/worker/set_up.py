@@ -1,0 +1,75 @@
+"""Finds the lines of a function that do the same work in every call, whatever its arguments."""
+
+from __future__ import annotations
+
+import dis
+from collections import defaultdict
+from inspect import CO_VARARGS, CO_VARKEYWORDS
+from types import CodeType
+from typing import Sequence
+
+from .frames import Trace, is_users
+
+SET_UP = " set-up"
+"""Follows the source of a sample on such a line; `Sample.java` makes a label of it."""
+
+_MAX_FUNCTIONS = 2000
+_MAX_CODE_BYTES = 4000
+
+_known: dict[tuple[str, int], frozenset[int]] = {}
+
+
+def learn(code: CodeType) -> None:
+    key = code.co_filename, code.co_firstlineno
+    if key not in _known and len(_known) < _MAX_FUNCTIONS and is_users(code.co_filename):
+        _known[key] = lines_of(code) if len(code.co_code) <= _MAX_CODE_BYTES else frozenset()
+
+
+def is_at(trace: Trace) -> bool:
+    return bool(trace) and trace[3] in _known.get((trace[1], trace[2]), ())
+
+
+def lines_of(code: CodeType) -> frozenset[int]:
+    """The lines outside loops that make a call, and use nothing that came from an argument."""
+    count = code.co_argcount + code.co_kwonlyargcount
+    count += bool(code.co_flags & CO_VARARGS) + bool(code.co_flags & CO_VARKEYWORDS)
+    varying = set(code.co_varnames[:count])
+    if not varying:
+        return frozenset()
+    instructions = list(dis.get_instructions(code))
+    loops = [
+        (x.argval, x.offset) for x in instructions if "JUMP" in x.opname and x.argval <= x.offset
+    ]
+    starts = dict(dis.findlinestarts(code))
+    line = code.co_firstlineno
+    steps: dict[int, list[dis.Instruction]] = defaultdict(list)
+    for each in instructions:
+        line = starts.get(each.offset) or line
+        steps[line].append(each)
+
+    found = set()
+    made: set[str] = set()
+    for line, own in steps.items():
+        loaded, stored = _locals(own, "LOAD"), _locals(own, "STORE")
+        if loaded & varying or any(a <= x.offset <= b for x in own for a, b in loops):
+            # Whatever such a line touches, it may change.
+            varying |= stored | loaded
+        else:
+            # A call that keeps no result, such as a sleep, sets nothing up.
+            if (stored or loaded & made) and any("CALL" in each.opname for each in own):
+                found.add(line)
+            made |= stored
+    # A call that spans lines is charged to its first one, which may hold none of its arguments.
+    return frozenset(found - _resumed(list(starts.values())))
+
+
+def _locals(instructions: list[dis.Instruction], action: str) -> set[str]:
+    names: set[str] = set()
+    for each in instructions:
+        if action in each.opname and any(x in each.opname for x in ("FAST", "DEREF", "CLOSURE")):
+            names.update([each.argval] if isinstance(each.argval, str) else each.argval)
+    return names
+
+
+def _resumed(lines: Sequence[int | None]) -> set[int | None]:
+    return {line for index, line in enumerate(lines) if line in lines[:index]}
