@@ -14,6 +14,7 @@ NAMES = (
     "sample_rates",
     "error_bars",
     "expressions",
+    "advice",
     "samplers",
     "python_accuracy",
     "python_cost",

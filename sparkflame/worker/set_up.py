@@ -5,6 +5,7 @@ from __future__ import annotations
 import dis
 from collections import defaultdict
 from inspect import CO_VARARGS, CO_VARKEYWORDS
+from itertools import compress
 from types import CodeType
 from typing import Sequence
 
@@ -26,7 +27,9 @@ def learn(code: CodeType) -> None:
 
 
 def is_at(trace: Trace) -> bool:
-    return bool(trace) and trace[3] in _known.get((trace[1], trace[2]), ())
+    """Whether the innermost frame of the user's is on such a line."""
+    at = next(compress(range(0, len(trace), 4), map(is_users, trace[1::4])), None)
+    return at is not None and trace[at + 3] in _known.get((trace[at + 1], trace[at + 2]), ())
 
 
 def lines_of(code: CodeType) -> frozenset[int]:

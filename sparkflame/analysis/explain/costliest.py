@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sparkflame.analysis.explain.case import Case, heaviest, is_users, place_of
+from sparkflame.analysis.explain.case import Case, heaviest, is_users, is_waiting, place_of
 from sparkflame.analysis.expressions import split_by_expression
 from sparkflame.analysis.sources import hottest_source
 from sparkflame.analysis.workload_times import query_times
-from sparkflame.frames import kind_of
+from sparkflame.frames import EXPRESSION, kind_of
 from sparkflame.model import METRICS, Stack
 
 _MAX_DESCRIPTION = 80
@@ -35,7 +35,9 @@ def find(case: Case) -> list[Costliest]:
 
 def _candidates(case: Case) -> Iterator[tuple[str, str, str | None, float]]:
     for query in query_times(case.profile)[:1]:
-        description = " ".join((query.description or "").split())[:_MAX_DESCRIPTION]
+        description = " ".join((query.description or "").partition("\nid = ")[0].split())[
+            :_MAX_DESCRIPTION
+        ]
         # With no description, Spark gives a call site, which from Python is py4j's.
         told = "" if description.endswith((":0", query.source or ":0")) else description
         name = f"{query.query} ({told})" if told else str(query.query)
@@ -54,6 +56,7 @@ def _candidates(case: Case) -> Iterator[tuple[str, str, str | None, float]]:
 
 
 def _function_in(stack: Stack) -> str:
-    """The innermost of the user's, or else the innermost that somebody wrote."""
-    named = (x for x in reversed(stack) if kind_of(x) not in ("native", "generated", "marker"))
+    """The innermost of the user's, or else the innermost that says what the work is."""
+    silent = ("native", "marker", "jdk" if is_waiting(stack) else "")
+    named = (x for x in reversed(stack) if kind_of(x) not in silent and not x.endswith(EXPRESSION))
     return next(filter(is_users, reversed(stack)), None) or next(named, stack[-1])

@@ -9,7 +9,15 @@ from functools import cache
 
 import numpy as np
 
-from sparkflame.analysis.explain.case import TOLD_ELSEWHERE, Case, Finding, is_application, is_users
+from sparkflame.analysis.explain.case import (
+    TOLD_ELSEWHERE,
+    Case,
+    Finding,
+    is_application,
+    is_users,
+    responsible,
+)
+from sparkflame.analysis.sources import by_source, line_of
 from sparkflame.frames import is_glue, kind_of
 from sparkflame.model import Profile, Stack
 
@@ -125,19 +133,19 @@ def _call(case: Case, rest: Profile, caller: str, callee: str) -> Iterator[Findi
 
 def _repeated_set_up(case: Case, rest: Profile) -> Iterator[Finding]:
     set_up = rest.filter(phase="set-up")
-    for function in {stack[-1] for stack in set_up.stack_totals()}:
-        part = set_up.where(
-            np.array([stack[-1] == function for stack in set_up.stacks])[set_up.columns["stack"]]
-        )
+    owners = {stack: responsible(stack) for stack in set_up.stack_totals()}
+    for function in set(owners.values()):
+        is_own = np.array([owners.get(stack) == function for stack in set_up.stacks])
+        part = set_up.where(is_own[set_up.columns["stack"]])
         if case.is_large(part, _LEAST_SHARE):
             ratio = case.amount(part) / case.amount(rest.filter(focus=_exactly(function)))
-            lines = sorted(np.unique(part.columns["line"]).tolist())
+            lines = sorted({line_of(source) or 0 for _, source, _ in by_source(part)})
             where = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
             yield case.finding(
                 "hot-spot",
                 part,
-                f"{ratio:.0%} of {function} is in {where}, which run for every call and use none"
-                " of its arguments.",
+                f"{ratio:.0%} of {function} is set-up that every call repeats, and that uses none"
+                f" of its arguments: {where}.",
                 "Do that set-up once for each worker: move it into a function with"
                 " functools.lru_cache, or use mapPartitions or an iterator pandas_udf.",
                 function=function,

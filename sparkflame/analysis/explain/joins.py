@@ -21,6 +21,8 @@ def find(case: Case) -> Iterator[Finding]:
     for join in case.operators:
         if (join.name.endswith("Join") or join.name in _WITHOUT_KEYS) and len(join.children) > 1:
             sides = [_rows_into(join, child) for child in join.children[:2]]
+            # An exchange that is used twice is counted once.
+            sides = [rows or max(sides) for rows in sides]
             is_cross = join.name in _WITHOUT_KEYS and not _STOPS_EARLY.search(join.detail)
             made = max(join.metric("rows"), sides[0] * sides[1] if is_cross else 0)
             is_many = made >= max(_MANY_ROWS, _TIMES_THE_INPUT * max(sides))

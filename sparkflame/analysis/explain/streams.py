@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from statistics import mean
@@ -22,6 +23,10 @@ from sparkflame.model.workload import Entry
 _FEWEST_BATCHES = 3
 _LATE = 1.2
 _GROWTH = 1.5
+# Shares of the trigger: a batch this long, with a function that grew by this much, will overrun.
+_NEARLY = 0.5
+_NOTABLE = 0.15
+_ENOUGH_SAMPLES = 20
 # With no trigger there is no deadline, only a trend.
 _UNTIMED_GROWTH = 3
 _UNTIMED_MICROS = 5 * SECOND
@@ -32,8 +37,8 @@ def find(case: Case) -> Iterator[Finding]:
     for batch in sorted(case.batches, key=lambda batch: batch["start"]):
         streams[batch["application"], batch["stream"]].append(batch)
     for batches in streams.values():
-        # The first batch also starts everything up, and may have a backlog.
-        steady = batches[1:]
+        # The first batches also start everything up, and may have a backlog.
+        steady = batches[2 if len(batches) >= 2 * _FEWEST_BATCHES else 1 :]
         if len(batches) >= _FEWEST_BATCHES:
             third = max(1, len(steady) // 3)
             yield from _judge(case, steady, steady[:third], steady[-third:])
@@ -50,25 +55,30 @@ def _judge(
     before, now = (mean(map(_length, part)) for part in (early, late))
     allowed = trigger or before
     least = _LATE * trigger or max(_UNTIMED_MICROS, _UNTIMED_GROWTH * before)
+    function, growth, place = _growing_code(case, early, late)
     # One that is catching up gets faster.
-    if now < least or _length(late[-1]) < allowed or now * _GROWTH < before:
+    is_behind = now >= least and _length(late[-1]) > allowed and now * _GROWTH >= before
+    is_nearly = now >= _NEARLY * trigger > 0 and growth >= _NOTABLE * trigger
+    if not (is_behind or is_nearly):
         return
-    overrun = [_length(batch) for batch in batches if _length(batch) > allowed]
+    lengths = list(map(_length, batches))
+    saving = sum(max(0, each - allowed) for each in lengths) if is_behind else 0
     name = late[-1].get("name") or "a streaming query"
     deadline = f", against a trigger of {seconds(trigger)}" if trigger else ""
     grew = _what_grew(early, late)
-    function, place = _growing_code(case, early, late)
+    if function:
+        grew["time in one function"] = f"the time in {function}, by {seconds(growth)} a batch"
     summary = (
         f"Late batches of {name} take {seconds(now)}, and early ones {seconds(before)}{deadline}."
     )
     summary += f" What grew: {'; '.join(grew.values())}." if grew else ""
-    summary += f" Most of the added time is in {function}." if function else ""
+    summary += "" if is_behind else " It keeps up so far, but not for long at this rate."
     yield case.finding_of_run(
         "falling-behind",
-        sum(overrun),
+        sum(lengths),
         summary,
         _advice(grew),
-        saving=sum(overrun) - allowed * len(overrun),
+        saving=saving or growth * len(lengths) / 2,
         **{**place, "source": place["source"] or late[-1].get("source")},
         stage=None,
         function=function,
@@ -105,25 +115,29 @@ def _rounded(value: float) -> str:
 
 def _growing_code(
     case: Case, early: list[Entry], late: list[Entry]
-) -> tuple[str | None, dict[str, Any]]:
+) -> tuple[str | None, float, dict[str, Any]]:
+    """The function that grew most, if one did; the elapsed time that it added to a batch."""
     before, now = (_samples_of(case, part) for part in (early, late))
     changes = [(responsible(stack), value) for stack, value in now.stack_totals().items()]
     changes += [(responsible(stack), -value) for stack, value in before.stack_totals().items()]
-    function, _ = heaviest(changes if now.total > before.total else ())
-    return function, place_of(now, function)
+    function, _ = heaviest(changes)
+    was, is_now = (x.filter(focus=f"^{re.escape(function or '')}$") for x in (before, now))
+    if is_now.total < _GROWTH * was.total or is_now.columns["count"].sum() < _ENOUGH_SAMPLES:
+        return None, 0, place_of(now)
+    return function, (case.elapsed_of(is_now) - case.elapsed_of(was)) / len(late), place_of(is_now)
 
 
 def _samples_of(case: Case, batches: list[Entry]) -> Profile:
     # Spark puts a stream's id into the description of its jobs.
-    own = case.profile.filter(description=batches[0]["stream"])
-    return (own if own.total else case.profile).filter(batch=[each["batch"] for each in batches])
+    own = case.at_work.filter(description=batches[0]["stream"])
+    return (own if own.total else case.at_work).filter(batch=[each["batch"] for each in batches])
 
 
 def _advice(grew: dict[str, str]) -> str:
     if "rows of state" in grew and "milliseconds a row" in grew:
         return "Bound the state with withWatermark, or keep it in RocksDB."
-    if "milliseconds a row" in grew:
-        return "Each row costs more than it did. Make that line's work independent of the past."
+    if "milliseconds a row" in grew or ("rows a batch" not in grew and grew):
+        return "Each batch costs more than it did. Keep that line's work from growing over time."
     return (
         "Rows arrive faster than they are processed. Make that line cheaper, or give the stream"
         " more partitions and cores; a limit on the rows of a trigger only hides the backlog."

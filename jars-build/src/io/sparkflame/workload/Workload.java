@@ -119,6 +119,7 @@ final class Workload {
 
   /** Names the operators in the table's stacks, and adds what is new since the last call. */
   void annotate(Table table, long now) {
+    LostCallers.restore(table);
     name(table);
     lastAnnotated = now;
     changed.stream()
