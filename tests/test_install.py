@@ -1,6 +1,7 @@
 """Building and installing, as a user does. .ci/matrix runs the full installs."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -42,9 +43,12 @@ def run_demo(python, folder):
 @pytest.mark.slow
 def test_the_demo_runs(tmp_path):
     output = run_demo(sys.executable, tmp_path)
-    assert "trimmed_mean (job.py:" in output
+    lines = (ROOT / "sparkflame" / "spark" / "demo" / "job.py").read_text().splitlines()
+    wrong = [number for number, line in enumerate(lines, 1) if "# Mistake" in line]
+    found = re.findall(r"^\d\. ([\w-]+): .*, at job\.py:(\d+)$", output, re.MULTILINE)
+    assert sorted(found[:2]) == [("expression", str(wrong[1])), ("hot-spot", str(wrong[0]))]
     (folded,) = tmp_path.glob("sparkflame-profiles/*/profile.folded")
-    assert ";campaign_of (job.py:" in folded.read_text()
+    assert ";price (job.py:" in folded.read_text()
 
 
 @pytest.mark.matrix

@@ -99,7 +99,7 @@ def test_the_tables_count_each_sample_towards_one_whole_expression(tmp_path):
         ("Project", "from_json(s) AS x", JACKSON, "only for the fields"),
         ("Sort", "sha2(s, 512)", "a.B.c", "every comparison"),
         ("SortMergeJoin", "(levenshtein(a, b) < 3)", "a.B.c", "every pair"),
-        ("Project", "concat(x (logging/a.py:1), Sort (", "java.lang.Math.pow", "fewer rows"),
+        ("Project", "from_json(x (logging/a.py:1), Sort (", JACKSON, "only for the fields"),
     ],
 )
 def test_an_expensive_expression_is_a_finding_with_advice(tmp_path, operator, text, below, advice):
@@ -111,8 +111,19 @@ def test_an_expensive_expression_is_a_finding_with_advice(tmp_path, operator, te
     assert advice in finding.advice
 
 
+@pytest.mark.parametrize(("among", "kinds"), [(1, []), (8, ["expression"])])
+def test_with_no_known_cure_an_expression_must_stand_out_among_others(tmp_path, among, kinds):
+    listed = [{"text": "f(s)", "source": None, "among": among}]
+    plan = [{"depth": 0, "name": "Project", "codegen": 1, "stages": [1], "expressions": listed}]
+    times = {"start": EPOCH, "end": EPOCH + 6 * SECOND}
+    stage = {"id": 1, "query": 0, "slots": 1, "total": {"tasks": 1}, **times}
+    extra = [query_record(plan=plan), {"kind": "stages", "entries": [stage]}]
+    profile = load(tmp_path, timed(f"{PROJECT};f(s) (expression)", 6), extra=extra)
+    assert [each.kind for each in profile.explain()] == kinds
+
+
 def test_a_finding_does_not_pass_its_querys_line_off_as_the_expressions(tmp_path):
-    slow = timed(f"{PROJECT};f(s) (expression)", 6, source="job.py:8")
+    slow = timed(f"{PROJECT};f(s) (expression);{REGEX}", 6, source="job.py:8")
     (finding,) = load(tmp_path, slow, extra=[query_record(source="job.py:8")]).explain()
     assert "in the query at job.py:8" in finding.evidence["summary"]
     assert finding.evidence["line"] is None

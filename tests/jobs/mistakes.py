@@ -63,7 +63,7 @@ def small_output(cured):
 
 
 def recomputed(cured):
-    base = digests(700_000).filter("h > '1'")
+    base = digests(1_300_000).filter("h > '1'")
     base = base.cache() if cured else base
     base.count()
     base.groupBy(F.substring("h", 1, 1)).count().collect()
@@ -98,13 +98,13 @@ def one_to_many():
 
 
 def coalesced(cured):
-    rows = digests(2_200_000).filter("h < '001'")
+    rows = digests(3_500_000).filter("h < '001'")
     discard(rows.repartition(1) if cured else rows.coalesce(1))  # coalesced
 
 
 def unpartitioned_window(cured):
     window = (Window.partitionBy(F.col("id") % 64) if cured else Window).orderBy("id")
-    rows = spark.range(2_000_000, numPartitions=4)
+    rows = spark.range(3_000_000, numPartitions=4)
     ranked = rows.withColumn("n", F.row_number().over(window))  # unpartitioned_window
     discard(ranked.select(slow_hash("n")))
 
@@ -116,7 +116,7 @@ def one_gzip(cured):
 
 def prepare_one_gzip():
     with gzip.open("lines.txt.gz", "wt") as file:
-        file.writelines(f"{number}\n" for number in range(10**6, 3 * 10**6))
+        file.writelines(f"{number}\n" for number in range(10**6, 4 * 10**6))
 
 
 def small_last_stage():
@@ -142,19 +142,23 @@ def retried(cured):
     spark.sparkContext.range(10, numSlices=2).mapPartitions(load).collect()  # retried
 
 
-def stream(seconds_per_row, seconds):
-    work = F.udf(lambda value: spin(seconds_per_row(value)), "string")
+def enrich(value):
+    return sum(step * step for step in range(value * 100_000))  # falling_behind
+
+
+def stream(function):
+    work = F.udf(function, "long")
     rows = spark.readStream.format("rate-micro-batch").option("rowsPerBatch", 10)
     rows = rows.option("numPartitions", 2).load().select(work("value"))
     writer = rows.writeStream.queryName("orders").format("noop").trigger(processingTime="1 second")
     query = writer.start()
-    while (query.lastProgress or {"batchId": 0})["batchId"] < seconds:
+    while (query.lastProgress or {"batchId": 0})["batchId"] < 7:
         time.sleep(0.1)
     query.stop()
 
 
 def falling_behind(cured):
-    stream(lambda value: 0.02 if cured else value * 0.006, 7)
+    stream((lambda value: enrich(3)) if cured else enrich)
 
 
 def keeping_up():
@@ -179,17 +183,17 @@ def matches(number):
 
 def library_call(cured):
     function = (lambda number: "user-1-ab".startswith(f"user-{number}-")) if cured else matches
-    discard(spark.range(70_000, numPartitions=2).select(F.udf(function, "boolean")("id")))
+    discard(spark.range(120_000, numPartitions=2).select(F.udf(function, "boolean")("id")))
 
 
 def collected(cured):
-    rows = spark.range(900_000, numPartitions=2).selectExpr("string(id)", "timestamp_seconds(id)")
+    rows = spark.range(1_200_000, numPartitions=2).selectExpr("string(id)", "timestamp_seconds(id)")
     (rows.groupBy().count() if cured else rows).collect()  # collected
 
 
 def column_loop(cured):
     rows = spark.range(10)
-    columns = {f"c{number}": F.col("id") * number + 1 for number in range(260)}
+    columns = {f"c{number}": F.col("id") * number + 1 for number in range(330)}
     for name, column in () if cured else columns.items():
         rows = rows.withColumn(name, column)  # column_loop
     (rows.withColumns(columns) if cured else rows).select("c1").collect()

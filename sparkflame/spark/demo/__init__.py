@@ -9,14 +9,13 @@ from sparkflame.errors import SparkflameError
 from sparkflame.spark.installation import private_cluster_environment
 from sparkflame.spark.submit import submit
 
+JOB = Path(__file__).with_name("job.py")
 
-def run_demo(output: Path) -> Path:
+
+def run_demo(output: Path, fixed: bool = False) -> Path:
     """Returns the new profile's folder."""
     settings = {
         "spark.sparkflame.output": f"file:{output}",
-        # A job of seconds needs more samples, and shorter windows, than a real one.
-        "spark.sparkflame.budget": "5%",
-        "spark.sparkflame.window": "2s",
         "spark.ui.enabled": "false",
         "spark.sql.shuffle.partitions": "4",
     }
@@ -31,7 +30,7 @@ def run_demo(output: Path) -> Path:
             log_path.open("wb") as log,
         ):
             code = submit(
-                [*arguments, str(Path(__file__).with_name("job.py"))],
+                [*arguments, str(JOB), *["--fixed"] * fixed],
                 private_cluster_environment(Path(scratch)),
                 log,
             )

@@ -1,50 +1,39 @@
-"""The job that `sparkflame demo` profiles: a small report on a made-up web log."""
+"""The job that `sparkflame demo` profiles: a report on a made-up web log, with two mistakes."""
 
 import json
-from urllib.parse import parse_qs, urlsplit
+import sys
 
-import pandas as pd
 from pyspark.sql import DataFrame, SparkSession, functions
-from pyspark.sql.pandas.functions import pandas_udf
+
+IS_FIXED = "--fixed" in sys.argv
+RATES = json.dumps({f"C{number}": 1 + number / 100 for number in range(150)})
+PARSED_RATES = json.loads(RATES)
 
 
-def campaign_of(url: str) -> str:
-    parts = urlsplit(url)
-    return json.dumps({"section": parts.path.split("/")[2], **parse_qs(parts.query)})
-
-
-def smoothed(millis: pd.Series) -> pd.Series:  # type: ignore[type-arg,unused-ignore]
-    return millis.rolling(50, min_periods=1).apply(trimmed_mean, raw=True)
-
-
-def trimmed_mean(values: list[float]) -> float:
-    kept = sorted(values)[: max(1, len(values) * 9 // 10)]
-    return sum(kept) / len(kept)
+def price(cents: int, currency: str) -> float:
+    rates = PARSED_RATES if IS_FIXED else json.loads(RATES)  # Mistake: parsed for every row.
+    return float(cents * rates[currency] / 100)
 
 
 def requests(spark: SparkSession, count: int) -> DataFrame:
     return spark.range(count, numPartitions=4).selectExpr(
-        "id % 50000 AS visitor",
-        "concat('/shop/', id % 40, '/item-', id % 9973, '?ref=mail') AS url",
-        "(id * 7919) % 1000 AS millis",
+        "concat('/shop/', id % 40, '/item-', id % 9973, '?session=', md5(string(id))) AS url",
+        "id % 9000 AS cents",
+        "concat('C', id % 150) AS currency",
     )
 
 
 def main() -> None:
     spark = SparkSession.builder.appName("sparkflame demo").getOrCreate()
 
-    spark.sparkContext.setJobDescription("Visitors by section")
-    section = functions.regexp_extract("url", r"^/\w+/(\d+)/.*\?ref=(\w+)$", 1)
-    visitors = functions.countDistinct(functions.sha2(functions.col("visitor").cast("string"), 256))
-    requests(spark, 2_000_000).groupBy(section).agg(visitors).collect()
-
     spark.sparkContext.setJobDescription("Requests by campaign")
-    campaign = functions.udf(campaign_of, "string")
-    requests(spark, 400_000).groupBy(campaign("url")).count().collect()
+    pattern = r"ref=(\w+)" if IS_FIXED else r".*ref=(\w+)"
+    campaign = functions.regexp_extract("url", pattern, 1)  # Mistake: the pattern backtracks.
+    requests(spark, 800_000).groupBy(campaign.alias("campaign")).count().collect()
 
-    spark.sparkContext.setJobDescription("Smoothed response time")
-    smooth = pandas_udf(smoothed, "double")  # type: ignore[call-overload,unused-ignore]
-    requests(spark, 400_000).agg(functions.max(smooth("millis"))).collect()
+    spark.sparkContext.setJobDescription("Revenue")
+    in_euros = functions.udf(price, "double")
+    requests(spark, 450_000).agg(functions.sum(in_euros("cents", "currency"))).collect()
 
     spark.stop()
 

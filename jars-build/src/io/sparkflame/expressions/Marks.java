@@ -21,6 +21,7 @@ import java.util.regex.Pattern;
 public final class Marks {
   private static final Pattern FIRST_TOKEN = Pattern.compile("/\\*.*?\\*/|//|[\\w.$]+|\\S");
   private static final Pattern COMMENT = Pattern.compile("/\\*.*?\\*/");
+  private static final Pattern NESTED = Pattern.compile("\\w*nestedClassInstance\\w*\\.");
   private static final Pattern QUOTED =
       Pattern.compile("\"(?:\\\\.|[^\"\\\\])*+\"|'(?:\\\\.|[^'\\\\])*+'|//.*");
 
@@ -124,6 +125,10 @@ public final class Marks {
     return key + kind + id + "*/";
   }
 
+  public boolean areIn(String code) {
+    return code.contains(key);
+  }
+
   public Piece read(String marked) {
     Piece piece = new Piece();
     Deque<Place> open = new ArrayDeque<>();
@@ -187,6 +192,8 @@ public final class Marks {
     String code = (line.contains("/*") ? COMMENT.matcher(line).replaceAll("") : line).trim();
     // A margin is left wherever Spark has not yet stripped the text around it.
     code = code.startsWith("|") && !code.startsWith("||") ? code.substring(1).trim() : code;
+    // Marks make a class seem larger, so Spark may put a method into another nested class.
+    code = code.contains("nestedClass") ? NESTED.matcher(code).replaceAll("") : code;
     return code.startsWith("//") ? "" : code;
   }
 }

@@ -98,7 +98,10 @@ public final class FragmentCode {
         MarkingContext context = new MarkingContext(Collections.emptyMap());
         List<Marks.Piece> pieces = new ArrayList<>();
         for (String marked : helper.pieces(context)) {
-          pieces.add(context.marks.read(marked));
+          // In a very large class, the marks' length changes how Spark groups its plain calls.
+          if (context.marks.areIn(marked)) {
+            pieces.add(context.marks.read(marked));
+          }
         }
         maps.add(uncertain(helper.source(), pieces, new Place(operator, null)));
       }

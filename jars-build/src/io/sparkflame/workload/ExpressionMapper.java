@@ -25,7 +25,7 @@ final class ExpressionMapper {
   private static final long FIRST_CREDIT_NANOS = 3_000_000_000L;
 
   private static final long MAX_CREDIT_NANOS = 20_000_000_000L;
-  private static final long NANOS_PER_NODE = 200_000;
+  private static final long NANOS_PER_NODE = 250_000;
 
   /** Executors report every two seconds, or later when the driver has asked them to slow down. */
   private static final long HOLD_NANOS = 8_000_000_000L;

@@ -35,6 +35,7 @@ final class QueryRun {
 
   private final String description;
   private final String site;
+  private long storedEnd;
 
   QueryRun(long id, String description, String site, long start, Plan plan) {
     this.id = id;
@@ -121,7 +122,9 @@ final class QueryRun {
     Map<String, Object> json = Json.object("id", id, "description", description, "site", site);
     json.put("source", source);
     json.put("start", start * 1000);
-    json.put("end", (end == 0 ? now : end) * 1000);
+    // Readers keep the entry that reaches furthest, and news of an end can come late.
+    storedEnd = Math.max(storedEnd, end == 0 ? now : end);
+    json.put("end", storedEnd * 1000);
     json.put("plan", operators);
     json.put("cut", plan.isCut);
     workload.put(WorkloadRecords.Kind.QUERIES, id, taskTime(), json);

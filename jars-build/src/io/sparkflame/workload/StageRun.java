@@ -66,6 +66,7 @@ final class StageRun {
   private long coreCount;
 
   private final String name;
+  private long storedEnd;
   private final long start;
   private final TaskFigures total = new TaskFigures();
   private final List<TaskFigures> slowest = new ArrayList<>();
@@ -171,7 +172,9 @@ final class StageRun {
     json.put("query", query == null ? null : query.id);
     json.put("source", source);
     json.put("start", (firstLaunch == 0 ? start : firstLaunch) * 1000);
-    json.put("end", (end == 0 ? now : end) * 1000);
+    // Readers keep the entry that reaches furthest, and news of an end can come late.
+    storedEnd = Math.max(storedEnd, end == 0 ? now : end);
+    json.put("end", storedEnd * 1000);
     json.put("running", end == 0);
     json.put("slots", mostRunning);
     json.put("failed", failed);
