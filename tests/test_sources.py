@@ -191,16 +191,19 @@ def test_a_long_expression_keeps_both_ends_and_stays_one_frame(jvm):
 def test_marks_give_each_line_its_owner_only_if_the_code_is_the_same(jvm):
     package = jvm.io.sparkflame.expressions
     marks, term = package.Marks(), package.Term(1, None, "f(x)")
-    marked = f"""{marks.before(0, "range")}
+    code = """{}
         while (range_more_0) {{
-          {marks.before(1, "filter")}
+          {}
           long range_value_0 = next("}}");
-          {marks.around(term, "boolean filter_value_0 = f(range_value_0);")}
+          {}
           if (!filter_value_0) continue;
         }}
         done();"""
-    pieces = [marks.read(marked)]
-    real = "\n".join(["class A {", *(line.replace("/*", "/* ") for line in marked.splitlines())])
+    call = "boolean filter_value_0 = f(range_value_0);"
+    marked = marks.around(term, call)
+    assert len(marked) == len(call)
+    pieces = [marks.read(code.format(marks.before(0, "range"), marks.before(1, "filter"), marked))]
+    real = "class A {\n" + code.format("/* start */", "", call)
     source = getattr(package, "Marks$Source")
     places = list(source(real).places(pieces, package.Place.UNKNOWN))
     owners = {number: place.operator for number, place in enumerate(places) if place.operator >= 0}

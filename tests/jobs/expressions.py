@@ -99,6 +99,8 @@ run("json", parsed)
 
 wide = requests(20_000).select(
     *[(F.col("id") + number).alias(f"plus{number}") for number in range(120)],
+    # Spark splits code of a certain length into methods, so there are several lengths here.
+    *[F.concat_ws("", *[F.abs("id")] * count).alias(f"long{count}") for count in range(1, 9)],
     F.regexp_extract("s", SLOW, 2).alias("among_many"),  # wide
 )
 run("wide", wide)

@@ -10,18 +10,20 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Comments that say who wrote each part of some generated code. Code that was made again with them
+ * Marks that say who wrote each part of some generated code. Code that was made again with them
  * tells whose each line of the real source is, provided that the two are otherwise the same.
  */
 public final class Marks {
-  private static final Pattern FIRST_TOKEN = Pattern.compile("/\\*.*?\\*/|//|[\\w.$]+|\\S");
+  /** Each mark is one character from this range, which generated code does not use. */
+  private static final char FIRST_MARK = 0x3400;
+
+  private static final char LAST_MARK = 0xd7ff;
+
   private static final Pattern COMMENT = Pattern.compile("/\\*.*?\\*/");
-  private static final Pattern NESTED = Pattern.compile("\\w*nestedClassInstance\\w*\\.");
   private static final Pattern QUOTED =
       Pattern.compile("\"(?:\\\\.|[^\"\\\\])*+\"|'(?:\\\\.|[^'\\\\])*+'|//.*");
 
@@ -31,11 +33,27 @@ public final class Marks {
           "(?:(?:while|for) ?\\( ?)?(?:final )?(?:[\\w.$\\[\\]<>]+ )?"
               + "([a-z][A-Za-z]*)_(?!mutableStateArray)");
 
-  /** A job's own text cannot pass for a mark. */
-  private final String key = "/*" + ThreadLocalRandom.current().nextInt(1 << 30);
+  private enum Kind {
+    OPERATOR,
+    START,
+    END
+  }
 
-  private final Pattern mark = Pattern.compile(Pattern.quote(key) + "([<>=])(\\d+)\\*/");
-  private final List<Place> places = new ArrayList<>();
+  private static final class Mark {
+    final Kind kind;
+    final Place place;
+
+    /** The character that it stands in for, which may be another mark. */
+    final char hidden;
+
+    Mark(Kind kind, Place place, char hidden) {
+      this.kind = kind;
+      this.place = place;
+      this.hidden = hidden;
+    }
+  }
+
+  private final List<Mark> marks = new ArrayList<>();
   private final Map<Place, String> prefixes = new HashMap<>();
   private final Map<String, Set<Integer>> operatorsByPrefix = new HashMap<>();
 
@@ -92,20 +110,28 @@ public final class Marks {
     }
   }
 
-  /**
-   * Spark splits code into methods by its length without comments and the space before them. So
-   * each mark follows a token, where it changes no length.
-   */
+  /** Spark splits code into methods by its length, so each mark takes the place of a character. */
   public String around(Term term, String code) {
-    Matcher first = FIRST_TOKEN.matcher(code);
-    if (!first.find()) {
-      return code;
+    char[] text = code.toCharArray();
+    int first = 0;
+    int last = text.length - 1;
+    while (first < last && !mayHide(text[first])) {
+      first++;
     }
-    int id = add(new Place(term.operator, term));
-    return code.substring(0, first.end())
-        + text('<', id)
-        + code.substring(first.end())
-        + text('>', id);
+    while (first < last && !mayHide(text[last])) {
+      last--;
+    }
+    if (first < last) {
+      Place place = new Place(term.operator, term);
+      text[first] = add(Kind.START, place, text[first]);
+      text[last] = add(Kind.END, place, text[last]);
+    }
+    return new String(text);
+  }
+
+  /** Spark still has to find the spaces, margins and comments. */
+  private static boolean mayHide(char each) {
+    return each > ' ' && "|/*".indexOf(each) < 0;
   }
 
   /** For the start of an operator's code, whose variables have that prefix. */
@@ -113,20 +139,20 @@ public final class Marks {
     Place place = new Place(operator, null);
     prefixes.put(place, prefix);
     operatorsByPrefix.computeIfAbsent(prefix, each -> new HashSet<>()).add(operator);
-    return text('=', add(place));
+    return String.valueOf(add(Kind.OPERATOR, place, ' '));
   }
 
-  private int add(Place place) {
-    places.add(place);
-    return places.size() - 1;
+  private char add(Kind kind, Place place, char hidden) {
+    if (marks.size() > LAST_MARK - FIRST_MARK) {
+      throw new Unmapped("it has too many expressions");
+    }
+    marks.add(new Mark(kind, place, hidden));
+    return (char) (FIRST_MARK + marks.size() - 1);
   }
 
-  private String text(char kind, int id) {
-    return key + kind + id + "*/";
-  }
-
-  public boolean areIn(String code) {
-    return code.contains(key);
+  private Mark markAt(char each) {
+    int index = each - FIRST_MARK;
+    return index >= 0 && index < marks.size() ? marks.get(index) : null;
   }
 
   public Piece read(String marked) {
@@ -136,21 +162,27 @@ public final class Marks {
     int depth = 0;
     for (String line : marked.split("\n")) {
       List<Place> held = new ArrayList<>();
-      for (Matcher found = mark.matcher(line); found.find(); ) {
-        Place place = places.get(Integer.parseInt(found.group(2)));
-        if (found.group(1).equals("=")) {
-          scopes.push(new Scope(place, depth));
-        } else if (found.group(1).equals("<")) {
-          open.push(place);
-          held.add(place);
-        } else if (open.remove(place)) {
-          held.add(place);
+      char[] text = line.toCharArray();
+      for (int at = 0; at < text.length; at++) {
+        for (Mark mark = markAt(text[at]); mark != null; mark = markAt(text[at])) {
+          text[at] = mark.hidden;
+          if (mark.kind == Kind.OPERATOR) {
+            scopes.push(new Scope(mark.place, depth));
+          } else if (mark.kind == Kind.START) {
+            open.push(mark.place);
+            held.add(mark.place);
+          } else if (open.remove(mark.place)) {
+            held.add(mark.place);
+          }
         }
       }
-      String code = bare(line);
+      String code = bare(new String(text));
       if (code.isEmpty()) {
         continue;
       }
+      // Where an expression starts or ends with a part of itself, the line is that part's.
+      List<Place> all = new ArrayList<>(held);
+      held.removeIf(x -> all.stream().anyMatch(y -> y.term != x.term && y.term.isWithin(x.term)));
       if (held.isEmpty() && !open.isEmpty()) {
         held.add(open.peek());
       }
@@ -192,8 +224,6 @@ public final class Marks {
     String code = (line.contains("/*") ? COMMENT.matcher(line).replaceAll("") : line).trim();
     // A margin is left wherever Spark has not yet stripped the text around it.
     code = code.startsWith("|") && !code.startsWith("||") ? code.substring(1).trim() : code;
-    // Marks make a class seem larger, so Spark may put a method into another nested class.
-    code = code.contains("nestedClass") ? NESTED.matcher(code).replaceAll("") : code;
     return code.startsWith("//") ? "" : code;
   }
 }

@@ -4,6 +4,7 @@ import io.sparkflame.expressions.CodeMap;
 import io.sparkflame.expressions.InterpretedTerms;
 import io.sparkflame.expressions.Marks;
 import io.sparkflame.expressions.Place;
+import io.sparkflame.expressions.Unmapped;
 import io.sparkflame.redaction.Redactor;
 import io.sparkflame.sources.Lineage;
 import java.util.ArrayList;
@@ -98,10 +99,7 @@ public final class FragmentCode {
         MarkingContext context = new MarkingContext(Collections.emptyMap());
         List<Marks.Piece> pieces = new ArrayList<>();
         for (String marked : helper.pieces(context)) {
-          // In a very large class, the marks' length changes how Spark groups its plain calls.
-          if (context.marks.areIn(marked)) {
-            pieces.add(context.marks.read(marked));
-          }
+          pieces.add(context.marks.read(marked));
         }
         maps.add(uncertain(helper.source(), pieces, new Place(operator, null)));
       }

@@ -2,6 +2,7 @@ package io.sparkflame.spark;
 
 import io.sparkflame.expressions.MethodCode;
 import io.sparkflame.expressions.Place;
+import io.sparkflame.expressions.Unmapped;
 import io.sparkflame.sampling.CodeOffsets;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -1,5 +1,6 @@
 package io.sparkflame.spark;
 
+import io.sparkflame.expressions.Unmapped;
 import java.lang.ref.SoftReference;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;

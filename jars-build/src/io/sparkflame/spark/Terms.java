@@ -107,8 +107,10 @@ final class Terms {
           expression instanceof AggregateExpression
               ? aggregateAliases.get(((AggregateExpression) expression).resultId())
               : alias;
-      // Spark names a column that has no alias after its expression, and its own with an underscore.
-      boolean isOwnName = name != null && !name.contains("(") && !name.startsWith("_") && !name.equals(printed);
+      // Spark names a column that has no alias after its expression, and its own with an
+      // underscore.
+      boolean isOwnName =
+          name != null && !name.contains("(") && !name.startsWith("_") && !name.equals(printed);
       term.alias = isOwnName ? text.ofName(name) : null;
       column = name;
       // Spark adds such checks by itself.

@@ -1,9 +1,9 @@
 package io.sparkflame.workload;
 
+import io.sparkflame.expressions.Unmapped;
 import io.sparkflame.redaction.Redactor;
 import io.sparkflame.sampling.CpuClocks;
 import io.sparkflame.spark.LiveQuery;
-import io.sparkflame.spark.Unmapped;
 import io.sparkflame.util.Log;
 import io.sparkflame.util.Threads;
 import java.util.Comparator;

@@ -1,12 +1,12 @@
 package io.sparkflame.workload;
 
 import io.sparkflame.expressions.CodeMap;
+import io.sparkflame.expressions.Unmapped;
 import io.sparkflame.redaction.Redactor;
 import io.sparkflame.sources.Lineage;
 import io.sparkflame.spark.FragmentCode;
 import io.sparkflame.spark.LiveQuery;
 import io.sparkflame.spark.PlanNode;
-import io.sparkflame.spark.Unmapped;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;

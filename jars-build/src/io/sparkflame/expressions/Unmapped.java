@@ -1,4 +1,4 @@
-package io.sparkflame.spark;
+package io.sparkflame.expressions;
 
 /** Says why some generated code cannot be traced to its expressions. */
 public final class Unmapped extends RuntimeException {
