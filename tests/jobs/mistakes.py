@@ -33,7 +33,7 @@ def digests(rows, partitions=4):
 
 
 def slow_hash(column):
-    return F.md5(F.repeat(F.col(column).cast("string"), 150))  # recomputed
+    return F.md5(F.repeat(F.col(column).cast("string"), 150))
 
 
 def spin(seconds):
@@ -63,7 +63,7 @@ def small_output(cured):
 
 
 def recomputed(cured):
-    base = digests(1_300_000).filter("h > '1'")
+    base = digests(1_300_000).filter("h > '1'")  # recomputed
     base = base.cache() if cured else base
     base.count()
     base.groupBy(F.substring("h", 1, 1)).count().collect()
@@ -143,7 +143,7 @@ def retried(cured):
 
 
 def enrich(value):
-    return sum(step * step for step in range(value * 100_000))  # falling_behind
+    return sum(step % 7 for step in range(value * 100_000))  # falling_behind
 
 
 def stream(function):
@@ -153,7 +153,7 @@ def stream(function):
     writer = rows.writeStream.queryName("orders").format("noop").trigger(processingTime="1 second")
     query = writer.start()
     while (query.lastProgress or {"batchId": 0})["batchId"] < 7:
-        time.sleep(0.1)
+        query.awaitTermination(0.1)
     query.stop()
 
 

@@ -32,12 +32,11 @@ public final class TaskEnds {
     }
     String[] lines = ((TaskFailedReason) event.reason()).toErrorString().split("\n");
     String error = lines[0];
-    // Python's own message comes after its traceback, and before the JVM's.
+    // Python's own message follows the indented lines of its traceback.
     for (int index = 1; lines[0].contains("PythonException") && index < lines.length; index++) {
-      if (lines[index].startsWith("\tat ")) {
-        break;
+      if (lines[index - 1].startsWith("  ") && lines[index].matches("\\w.*")) {
+        error = lines[index];
       }
-      error = lines[index].trim().isEmpty() ? error : lines[index].trim();
     }
     return error;
   }
