@@ -44,9 +44,15 @@ def operator(depth, detail, stages, **more):
 def explained(folder, stages, *driver, **records):
     samples = [
         sample(
-            "[unsampled]", x["total"]["wall_us"] / 1000, count=0, stage=x["id"], query=x["query"]
+            "[unsampled]",
+            each["total"]["wall_us"] / 2000,
+            window=(edge - EPOCH) // (10 * SECOND),
+            count=0,
+            stage=each["id"],
+            query=each["query"],
         )
-        for x in stages
+        for each in stages
+        for edge in (each["start"], each["end"] - 1)
     ]
     extra = [{"kind": kind, "entries": x} for kind, x in {"stages": stages, **records}.items()]
     write_segment(folder, [*samples, *driver], extra)
@@ -94,6 +100,37 @@ def test_idle_cores_name_their_cause(tmp_path, detail, cause, advice):
     (finding,) = explained(tmp_path, [stage(0, 0, 8, tasks=1, busy=1)], queries=[plan])
     assert (finding.evidence["cause"], finding.evidence["saving_ms"]) == (cause, 6000)
     assert advice in finding.advice
+
+
+def test_a_selection_counts_only_its_own_time(tmp_path):
+    waiting = sample("run (etl.py:1)", 1, window=1, role="driver")
+    explained(
+        tmp_path,
+        [stage(0, 0, 18, tasks=1, busy=1)],
+        waiting,
+        runs=[{"id": 1, "start": at(0), "ready": at(0), "end": at(20)}],
+    )
+    profile = sparkflame.load(tmp_path)
+    assert sum(row.time for row in profile.filter(last=1).explain().elapsed) == 10_000
+    parts = {row.part: row.time for row in profile.filter(role="driver").explain().elapsed}
+    assert parts["stages, with cores idle"] == 6000
+
+
+@pytest.mark.parametrize(("name", "kinds"), [("Union", []), ("Project", ["exploding-join"])])
+def test_a_join_is_compared_with_all_the_rows_of_a_union(tmp_path, name, kinds):
+    tables = [operator(2, "Range", [0], metrics={"rows": 10**6})] * 30
+    join = operator(0, "BroadcastHashJoin [k#1], [k#2], Inner", [0], metrics={"rows": 3 * 10**7})
+    plan = [join, operator(1, name, [0]), *tables, operator(1, "Range", [], metrics={"rows": 999})]
+    found = explained(tmp_path, [stage(0, 0, 8)], queries=[query(0, 0, 8, *plan)])
+    assert [each.kind for each in found] == kinds
+
+
+@pytest.mark.parametrize("damage", [{"source": 5}, {"failed": "1"}, {"end": 2**62}, {"error": []}])
+def test_a_damaged_record_is_named_and_skipped(tmp_path, damage):
+    record = {"kind": "stages", "entries": [stage(0, 0, 8) | damage]}
+    write_segment(tmp_path, [sample("a", 1, stage=0)], sequence=(1, 1))
+    write_segment(tmp_path, [sample("a", 1, stage=0)], [record], sequence=(2, 2))
+    assert "is cut or damaged" in cli("explain", tmp_path).stderr
 
 
 def test_a_lone_task_beside_a_busy_stage_leaves_no_core_idle(tmp_path):

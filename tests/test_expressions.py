@@ -27,6 +27,7 @@ EXPECTED = {
     "json": ("Project", "from_json(s) AS parsed"),
     "wide": ("Project", f"{SLOW}, 2) AS among_many"),
     "shared": ("Project", f"shared: regexp_extract(s, {SLOW}, 2)"),
+    "union": ("Project", f"{SLOW}, 2) AS in_both"),
     "imperative": ("ObjectHashAggregate", "0.5, 100000) AS middle"),
 }
 JAR_ALONE = {"spark.jars": jar_path(), "spark.plugins": PLUGIN_CLASS}
@@ -44,7 +45,16 @@ def hottest(run, name):
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    names = ["unchanged", "secret", "repeated", "planning", *EXPECTED]
+    names = [
+        "unchanged",
+        "secret",
+        "late secret",
+        "named secret",
+        "thread",
+        "repeated",
+        "planning",
+        *EXPECTED,
+    ]
     return run_job(tmp_path_factory.mktemp("expressions"), JOB, *names)
 
 
@@ -76,6 +86,8 @@ def test_no_id_offset_or_secret_is_stored(run):
     frames = set().union(*run.profile.stacks)
     assert not [frame for frame in frames if re.search(r"#\d+|Generated.*@\d+$", frame)]
     assert hottest(run, "secret").expression.endswith("(redacted)) AS password")
+    assert hottest(run, "late secret").expression.endswith("(redacted)) AS options")
+    assert "(redacted)" in hottest(run, "named secret").expression
     for path in run.folder.rglob("*.*"):
         stored = path.read_bytes()
         assert b"hunter2" not in (gzip.decompress(stored) if path.suffix == ".gz" else stored)
@@ -85,6 +97,7 @@ def test_no_id_offset_or_secret_is_stored(run):
 def test_queries_operators_and_stages_have_sources(run):
     queries = run.profile.queries().set_index("description")
     assert queries.source["columns"] == line_of("action")
+    assert queries.source["thread"] == line_of("thread")
     stages = run.profile.stages()
     assert set(stages[stages["query"] == queries["query"]["columns"]].source) == {line_of("action")}
     (plan,) = (

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sparkflame.analysis.sources import hottest_source
 from sparkflame.frames import EXPRESSION, kind_of
 from sparkflame.model import METRICS, Profile, Stack
 
 SHARED = "shared: "
 
+_Key = tuple[object, object, str, str]
 _OPERATOR = re.compile(r"(.+) \(\S+\)")
 
 
@@ -68,18 +68,21 @@ def split_by_expression(profile: Profile) -> dict[tuple[str, str], Profile]:
 
 
 def expression_times(profile: Profile) -> list[ExpressionTime]:
-    whole = profile.total
+    visible = profile.visible()
+    whole = float(visible.columns[visible.metric].sum())
     scale = METRICS[profile.metric].stored_per_unit
-    queries = [(each.get("application"), each.get("query")) for each in profile.label_sets]
+    sums: dict[_Key, dict[object, float]] = defaultdict(lambda: defaultdict(float))
+    counts: dict[_Key, int] = defaultdict(int)
+    for (operator, text), part in split_by_expression(visible).items():
+        columns = (part.columns[name].tolist() for name in ("labels", part.metric, "count"))
+        for index, value, count in zip(*columns):
+            labels = part.label_sets[index]
+            key = labels.get("application"), labels.get("query"), operator, text
+            sums[key][labels.get("source")] += value
+            counts[key] += count
     rows = []
-    for (operator, text), part in split_by_expression(profile).items():
-        of_queries = defaultdict(list)
-        for index in np.unique(part.columns["labels"]).tolist():
-            of_queries[queries[index]].append(index)
-        for (application, query), sets in of_queries.items():
-            own = part.where(np.isin(part.columns["labels"], sets))
-            time = float(own.columns[own.metric].sum()) / scale
-            figures = time, time / whole, int(own.columns["count"].sum())
-            about = operator, text, hottest_source(own)
-            rows.append(ExpressionTime._make((application, query, *about, *figures)))
-    return sorted(rows, key=lambda row: (-row.time, row.expression))
+    for key, by_source in sums.items():
+        value = sum(by_source.values())
+        source = max(filter(None, by_source), key=by_source.__getitem__, default=None)
+        rows.append(ExpressionTime._make((*key, source, value / scale, value / whole, counts[key])))
+    return sorted((row for row in rows if row.time), key=lambda row: (-row.time, row.expression))

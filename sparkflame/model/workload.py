@@ -16,7 +16,10 @@ _KINDS = ("queries", "stages", "batches", "runs")
 # What the analysis relies on. Metrics that are zero are left out.
 _TIMES = {"id": int, "start": int, "end": int}
 _TASK = {"task": int, "executor": str}
-_COUNTS = ("rows", "cores", "partitions", "submitted", "first_task", "attempts", "among", "depth")
+_COUNTS = ["rows", "cores", "partitions", "submitted", "first_task", "attempts", "among", "depth"]
+_COUNTS += ["failed", "addBatch", "query", "codegen"]
+_TEXTS = ("source", "description", "path", "error", "detail", "name")
+_LAST_MOMENT = 2**57
 _SHAPES = {
     "queries": {**_TIMES, "plan": [{"name": str, "stages": [int]}]},
     "stages": {**_TIMES, "slots": int, "total": {"tasks": int}},
@@ -36,8 +39,15 @@ def _check(value: Any, shape: Any) -> None:
         for name, inner in shape.items():
             _check(value[name], inner)
         for name in value:
-            if name in _COUNTS or name.endswith(("_us", "_read", "_written", "_bytes")):
+            is_known = value[name] is not None or name not in ("query", *_TEXTS)
+            if is_known and (
+                name in _COUNTS or name.endswith(("_us", "_read", "_written", "_bytes"))
+            ):
                 _check(value[name], int)
+            elif is_known and name in _TEXTS:
+                _check(value[name], str)
+        if not all(0 <= value.get(edge, 0) < _LAST_MOMENT for edge in ("start", "end")):
+            raise TypeError("a query or a stage has an impossible time")
 
 
 @dataclass

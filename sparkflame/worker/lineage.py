@@ -18,7 +18,7 @@ _SQL_LINES_TO_FIND = 8
 _SHORTEST_TELLING_LINE = 12
 
 _NAMES = {"as", "alias", "name", "withColumn"}
-_READS_SQL = {"sql", "expr", "selectExpr", "filter", "where"}
+_READS_SQL = {"sql", "expr", "selectExpr", "filterRows", "where"}
 _PLUMBING = {"col", "lit", "apply", "toSeq", "toList", "toArray", "toScalaMap", "cast"}
 
 
@@ -57,6 +57,8 @@ def steps_of(last: Call) -> Iterator[str]:
             waiting.append((each, alias if call.name == "withColumn" and not index else own))
         if call.line and call.name not in _PLUMBING:
             steps.update(_steps(call, call.line, "as" if is_named else call.name, own))
+            if call.name == "withColumn":
+                steps.add(f"withColumn - - {call.line.source}")
     if waiting:
         # With some steps missing, another one could pass for the only one of its kind.
         steps = {each for each in steps if each.startswith(("as ", "text "))}

@@ -9,6 +9,7 @@ from __future__ import annotations
 import sys
 import threading
 import time
+from traceback import walk_tb
 from types import FrameType
 from typing import Any, Callable
 
@@ -22,6 +23,9 @@ _MADE_BY = "_sparkflame_call"
 _MAX_VIEWS = 200
 _MAX_ARGUMENTS = 5000
 
+# A SQL function has the same name as each of these methods of a DataFrame.
+_METHOD_NAMES = {"coalesce": "coalesceRows", "filter": "filterRows", "count": "countRows"}
+
 _ACTIONS = frozenset(
     [
         "collectToPython",
@@ -29,7 +33,7 @@ _ACTIONS = frozenset(
         "tailToPython",
         "toPythonIterator",
         "javaToPython",
-        "count",
+        "countRows",
         "showString",
         "htmlString",
         "getRowsToPython",
@@ -57,6 +61,11 @@ _ACTIONS = frozenset(
         "overwritePartitions",
     ]
 )
+
+
+def _is_the_jobs(error: BaseException) -> bool:
+    """The job's own signal handlers may raise from within our code, and must get through."""
+    return any(is_users(frame.f_code.co_filename) for frame, _ in walk_tb(error.__traceback__))
 
 
 class _Thread(threading.local):
@@ -91,7 +100,9 @@ class _Lines:
         try:
             if not self._is_broken:
                 self._note(member, arguments, sys._getframe(2))
-        except (AttributeError, TypeError, ValueError, OSError, RecursionError):
+        except Exception as error:
+            if _is_the_jobs(error):
+                raise
             self._is_broken = True
         return built
 
@@ -113,13 +124,18 @@ class _Lines:
         if place != thread.place:
             thread.place = place
             self._enter_line(frame)
-        call = thread.call = self._call(member.name, member.container, arguments)
-        if call.name.endswith("TempView") and call.texts:
+        is_method = isinstance(member.container, self._java_object)
+        name = _METHOD_NAMES.get(member.name, member.name) if is_method else member.name
+        call = thread.call = self._call(name, member.container, arguments)
+        if name.endswith("TempView") and call.texts:
             self._views[call.texts[0].lower()] = call
-            if len(self._views) > _MAX_VIEWS:
-                self._views.pop(next(iter(self._views)), None)
-        # Functions such as `count` are static, and run nothing.
-        elif call.name in _ACTIONS and isinstance(member.container, self._java_object):
+            for oldest in list(self._views)[:-_MAX_VIEWS]:
+                self._views.pop(oldest, None)
+        elif name == "setLocalProperties":
+            # An inheritable thread is about to take its parent's properties.
+            thread.context = None
+        # With no path, `json` is how PySpark reads a schema.
+        elif is_method and name in _ACTIONS and (arguments or name != "json"):
             self._send("steps", *steps_of(call))
 
     def _introduce(self, context: Any) -> bool:
@@ -134,7 +150,10 @@ class _Lines:
             thread.jvm_thread = context._jvm.java.lang.Thread.currentThread().getId()
             context._jvm.java.lang.System.setProperty(_PROPERTY, folder)
             context._jsc.setLocalProperty(_PROPERTY, str(thread.jvm_thread))
-        except Exception:
+        except BaseException as error:
+            thread.context = None
+            if _is_the_jobs(error) or not isinstance(error, Exception):
+                raise
             # The JVM is gone, which the job's own call is about to find out.
             return False
         thread.context = id(context)

@@ -10,6 +10,7 @@ import re
 import sys
 import time
 
+from pyspark import InheritableThread
 from pyspark.sql import SparkSession, Window
 from pyspark.sql import functions as F
 
@@ -116,6 +117,27 @@ run("imperative", lengths)
 
 secret = F.regexp_extract(F.concat("s", F.lit("hunter2")), SLOW, 1).alias("password")
 run("secret", requests(15_000).select(secret))
+
+pairs = [each for number in range(13) for each in (F.lit(f"key{number}"), F.col("s"))]
+options = F.create_map(*pairs, F.lit("password"), F.lit("hunter2"))
+run("late secret", requests(300_000).select(options.alias("options")))
+hits = F.sum(F.when(F.col("password") == "hunter2", 1).otherwise(0))
+logins = requests(30_000).withColumnRenamed("s", "password").groupBy("id")
+run("named secret", logins.agg(F.sha1(F.repeat(hits.cast("string"), 5000)).alias("digest")))
+
+both = requests(10_000).union(requests(10_001))
+run("union", both.select(F.regexp_extract("s", SLOW, 2).alias("in_both")))  # union
+
+
+def in_thread():
+    spark.sparkContext.setJobDescription("thread")
+    requests(1000).count()  # thread
+
+
+if "thread" in CHOSEN:
+    worker = InheritableThread(in_thread)
+    worker.start()
+    worker.join()
 
 fields = [F.get_json_object(F.col("s"), f"$.c[{index}]") for index in range(3)]  # repeated
 run("repeated", documents.union(documents).select(*fields))

@@ -79,6 +79,8 @@ def _from_metrics(case: Case) -> list[Finding]:
 
 
 def _what_was_not_judged(case: Case) -> list[str]:
+    if case.stages and case.whole.metric != "wall":
+        return ["Files, joins, cores, retries and the driver are judged only with --metric wall."]
     if not case.stages and case.has_tasks:
         return ["It has no metrics of Spark's, so stragglers, GC and the driver were not judged."]
     if case.elapsed.total and not any("cores" in stage for stage in case.stages) and case.stages:

@@ -24,7 +24,6 @@ from sparkflame.analysis.categories import (
 from sparkflame.analysis.explain.driver_work import by_activity
 from sparkflame.analysis.explain.elapsed import Elapsed
 from sparkflame.analysis.explain.plans import Operator, timed_plans
-from sparkflame.analysis.explain.timeline import key_of
 from sparkflame.analysis.sources import by_source, file_of, line_of
 from sparkflame.frames import is_glue, kind_of
 from sparkflame.model import Profile, Stack
@@ -146,8 +145,16 @@ class Case:
         queries = [query for key, query in profile.workload.queries.items() if key in wanted]
         self.plans = timed_plans(self.at_work, queries)
         self.operators = [operator for plan in self.plans.values() for operator in plan]
-        self._task_time = self._by_stage(self.profile, profile.metric)
-        self._samples = self._by_stage(self.profile, "count")
+        self._task_time = self.by_stage(self.profile, profile.metric)
+        self.stage_samples = self.by_stage(self.profile, "count")
+
+    @cached_property
+    def operators_by_stage(self) -> dict[StageKey, list[Operator]]:
+        found = defaultdict(list)
+        for operator in self.operators:
+            for key in operator.stages:
+                found[key].append(operator)
+        return found
 
     @cached_property
     def listing_stages(self) -> set[int]:
@@ -168,7 +175,7 @@ class Case:
         return [each for each in batches if (each["application"], each["batch"]) in selected]
 
     @staticmethod
-    def _by_stage(part: Profile, column: str) -> dict[Any, float]:
+    def by_stage(part: Profile, column: str) -> dict[Any, float]:
         sums: dict[Any, float] = defaultdict(float)
         values = np.bincount(part.columns["labels"], part.columns[column]).tolist()
         for labels, value in zip(part.label_sets, values):
@@ -179,34 +186,35 @@ class Case:
         """Its part of the elapsed time."""
         return self.elapsed.stages.elapsed.get(key, 0)
 
-    def _to_elapsed(self, key: StageKey, task_time: float) -> float:
+    def to_elapsed(self, key: StageKey, task_time: float) -> float:
         # A filter may have left only some of the stage's time in the profile.
-        recorded = self.whole.workload.stages.get(key, {}).get("total", {}).get("wall_us", 0)
+        recorded = self.elapsed.task_times.get(key, 0)
         return float(self.stage_time(key) * task_time / max(1, recorded, self._task_time[key]))
 
     def elapsed_of(self, part: Profile) -> float:
         """The elapsed time that this task time accounts for."""
-        return sum(self._to_elapsed(*each) for each in self._by_stage(part, part.metric).items())
+        return sum(self.to_elapsed(*each) for each in self.by_stage(part, part.metric).items())
+
+    def is_whole(self, stage: Entry) -> bool:
+        """Whether no filter has left a notable part of its time out."""
+        selected = self._task_time[stage["application"], stage["id"]]
+        return bool(selected >= 0.9 * stage["total"].get("wall_us", 0))
 
     def is_sampled(self, operator: Operator) -> bool:
-        return all(self._samples[key] >= _ENOUGH_SAMPLES for key in operator.stages)
+        return all(self.stage_samples[key] >= _ENOUGH_SAMPLES for key in operator.stages)
 
     def expression_times(self, operator: Operator) -> dict[str | None, float]:
         """Its elapsed time by expression, with None for its own code."""
         times: dict[str | None, float] = defaultdict(float)
         for (stage, expression), value in operator.times.items():
-            times[expression] += self._to_elapsed(stage, value)
+            times[expression] += self.to_elapsed(stage, value)
         return times
 
     def operator_time(self, operator: Operator) -> float:
         """In elapsed time. With too few samples, it is given an even part of its stages."""
         if self.is_sampled(operator):
             return sum(self.expression_times(operator).values())
-        plan = self.plans[key_of(operator.query)]
-        return sum(
-            self.stage_time(key) / sum(key in each.stages for each in plan)
-            for key in operator.stages
-        )
+        return sum(self.stage_time(x) / len(self.operators_by_stage[x]) for x in operator.stages)
 
     def is_costly(self, elapsed: float, least_share: float = 0.1) -> bool:
         """No change to a job would shorten its start-up, so that does not count."""

@@ -28,7 +28,7 @@ _CAUSES = {
         " long lineage with checkpoint, or run fewer and larger queries.",
     ),
     COLLECTING: (
-        "bringing rows to the driver, with collect or toPandas",
+        "collecting rows, with collect or toPandas",
         "Aggregate or filter before collecting, or write the rows from the executors. If pandas"
         " needs them all, use toPandas with spark.sql.execution.arrow.pyspark.enabled=true.",
     ),
@@ -60,7 +60,7 @@ def find(case: Case) -> Iterator[Finding]:
         for name, part in working.items()
     }
     cause = max(alone, key=alone.__getitem__)
-    cost, part = alone[cause], working[cause]
+    cost, part = sum(alone.values()), working[cause]
     is_sampled = part.columns["count"].sum() >= _ENOUGH_SAMPLES
     if is_sampled and cost >= _LONG_ENOUGH and case.is_costly(cost, _LEAST_SHARE):
         function, _ = heaviest((responsible(stack), x) for stack, x in part.stack_totals().items())
@@ -70,9 +70,10 @@ def find(case: Case) -> Iterator[Finding]:
         yield case.finding_of_run(
             "driver-bound",
             cost,
-            f"For {seconds(cost)} no stage ran while the driver was {doing}, most of all for"
-            f" {where}.",
+            f"For {seconds(cost)} no stage ran while the driver worked. For {seconds(alone[cause])}"
+            f" it was {doing}, mostly at {where}.",
             advice,
+            saving=alone[cause],
             stage=None,
             function=function,
             cause=cause,

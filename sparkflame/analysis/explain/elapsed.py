@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from sparkflame.analysis.explain.driver_work import COLLECTING, COMMITTING, PLANNING, START_UP
-from sparkflame.analysis.explain.timeline import Span, StageTimes, overlap, spans_of
+from sparkflame.analysis.explain.timeline import (
+    Span,
+    StageTimes,
+    clipped,
+    key_of,
+    overlap,
+    spans_of,
+)
 from sparkflame.model import Profile
 from sparkflame.model.workload import Entry
 
@@ -32,6 +40,16 @@ class Elapsed:
     def __init__(
         self, whole: Profile, stages: Sequence[Entry], driver: Mapping[str, Profile]
     ) -> None:
+        columns = whole.columns
+        is_timed = len(columns["end"]) and columns["end"].all()
+        self._range = (
+            (int(columns["start"].min()), int(columns["end"].max())) if is_timed else (0, math.inf)
+        )
+        if not stages and any(each.total for each in driver.values()):
+            # Only the driver is selected, but it was not alone while stages ran.
+            stages = list(whole.workload.stages.values())
+        stages = clipped(stages, *self._range)
+        self.task_times = {key_of(each): each["total"].get("wall_us", 0) for each in stages}
         self.stages = StageTimes(stages)
         self.start_up = 0.0
         self.driver: dict[str, float] = defaultdict(float)
@@ -52,7 +70,7 @@ class Elapsed:
     ) -> None:
         ids = {stage.get("query") for stage in stages}
         queries = [q for key, q in whole.workload.queries.items() if key[0] == application]
-        queries = [query for query in queries if query["id"] in ids]
+        queries = clipped((query for query in queries if query["id"] in ids), *self._range)
         runs = [run for key, run in whole.workload.runs.items() if key[0] == application]
         # A selection without the driver is of some queries, and not of the run around them.
         runs = [_within(run, driver.values()) for run in runs]
@@ -81,7 +99,7 @@ class Elapsed:
         idle = sum(self.stages.idle.values())
         parts = {
             START_UP: self.start_up,
-            **{f"the driver alone: {name}": value for name, value in self.driver.items()},
+            **{f"the driver alone: {name}": value for name, value in sorted(self.driver.items())},
             BUSY: sum(self.stages.elapsed.values()) - idle,
             IDLE: idle,
         }

@@ -11,6 +11,8 @@ from sparkflame.analysis.explain.costliest import Costliest
 from sparkflame.analysis.explain.elapsed import ElapsedTime
 from sparkflame.text import printable
 
+_SMALLEST_SHOWN = 0.005
+
 
 class Explanation(list[Finding]):
     """The findings, the largest first, with where the time went and what could not be judged."""
@@ -45,13 +47,13 @@ class Explanation(list[Finding]):
     def _elapsed(self) -> Iterator[str]:
         if self.elapsed:
             yield f"Elapsed: {seconds(1000 * sum(row.time for row in self.elapsed))}"
-        for row in self.elapsed:
+        for row in (each for each in self.elapsed if each.share >= _SMALLEST_SHOWN):
             yield f"{seconds(1000 * row.time):>10} {row.share:>4.0%}  {row.part}"
 
     def _costliest(self) -> Iterator[str]:
         if self.costliest:
             yield "The most expensive, as shares of the work:"
-        for row in self.costliest:
+        for row in (each for each in self.costliest if each.share >= _SMALLEST_SHOWN):
             at = f", at {row.source}" if row.source else ""
             yield f"{row.what:>12} {row.share:>4.0%}  {row.name}{at}"
 

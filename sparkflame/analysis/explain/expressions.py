@@ -24,7 +24,7 @@ _JSON_CALL = re.compile(
     r"(?:shared: )?(?:get_json_object|from_json)\((.*?)(?:, \$.*)?\)(?: AS .*)?"
 )
 _OPEN_START = re.compile(r"(?:regexp\w*|RLIKE|rlike|split)\(.*, \(*\.[*+]")
-_NESTED_REPEAT = re.compile(r"[*+]\)[*+]")
+_NESTED_REPEAT = re.compile(r"\((?:\?:)?(?:\\?.|\[[^]]*\])[*+](?:\\?.[?*])?\)[*+]")
 
 _GENERAL = (
     "Compute it on fewer rows: filter first, or work it out once for each distinct value and join"

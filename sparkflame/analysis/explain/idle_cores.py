@@ -50,14 +50,16 @@ _CAUSES = {
 
 def find(case: Case) -> Iterator[Finding]:
     found: dict[tuple[str, str | None], list[tuple[float, Entry]]] = defaultdict(list)
+    warm_ups = case.by_stage(case.part(*WARM_UP), "wall")
+    unzipping = case.by_stage(case.profile.filter(focus=_UNZIPPING), "wall")
     for stage in case.stages:
         tasks, cores = stage.get("partitions", 0), stage.get("cores", 0)
         idle = case.elapsed.stages.idle[key_of(stage)]
         # A stage of a moment gains nothing from more tasks.
         if 0 < 2 * tasks <= cores and idle >= WORTH_FIXING / 4:
-            warm_up = case.elapsed_of(case.in_stage(stage, case.part(*WARM_UP)))
+            warm_up = case.to_elapsed(key_of(stage), warm_ups[key_of(stage)])
             idle *= max(0, 1 - warm_up / case.stage_time(key_of(stage)))
-            found[_cause(case, stage)].append((idle, stage))
+            found[_cause(case, stage, unzipping[key_of(stage)] > 0)].append((idle, stage))
     for (cause, source), stages in found.items():
         cost = sum(idle for idle, _ in stages)
         if cost >= WORTH_FIXING and case.is_costly(cost, _LEAST_SHARE):
@@ -78,17 +80,15 @@ def find(case: Case) -> Iterator[Finding]:
             )
 
 
-def _cause(case: Case, stage: Entry) -> tuple[str, str | None]:
+def _cause(case: Case, stage: Entry, unzips: bool) -> tuple[str, str | None]:
     """And the line to change."""
-    operators = [each for each in case.operators if key_of(stage) in each.stages]
+    operators = case.operators_by_stage[key_of(stage)]
 
     def having(pattern: str) -> Operator | None:
         return next((each for each in operators if re.match(pattern, each.detail)), None)
 
     scan = having(r"(File|Batch)?Scan ")
-    is_gzip = (scan and ".gz" in scan.entry.get("path", "")) or case.in_stage(
-        stage, case.profile
-    ).filter(focus=_UNZIPPING).total
+    is_gzip = unzips or (scan and ".gz" in scan.entry.get("path", ""))
     culprits = {
         "coalesce": having("Coalesce "),
         "window": having("Exchange SinglePartition, ENSURE") and having("Window "),

@@ -51,8 +51,13 @@ class Operator:
 
     def rows(self) -> int:
         """Zero if unknown. An operator that passes every row on does not count them."""
-        own = self.metric("rows")
-        return self.children[0].rows() if not own and self.children else own
+        rows, waiting = 0, [self]
+        while waiting:
+            operator = waiting.pop()
+            rows += operator.metric("rows")
+            if not operator.metric("rows"):
+                waiting += operator.children if operator.name == "Union" else operator.children[:1]
+        return rows
 
     def below(self) -> Iterator[Operator]:
         waiting = list(self.children)

@@ -17,7 +17,6 @@ _PASSING = re.compile(r"Project|ColumnarToRow|\w*Exchange|AQEShuffleRead|Sort|Co
 _CHEAP = re.compile(r"Scan (parquet|orc|In-memory|ExistingRDD)|InMemoryTableScan|\w*Range|\w+Scan")
 _COLUMN_ID = re.compile(r"#(\d+)")
 _LEFT_OF_A_CACHE = 0.8
-_LEAST_SHARE = 0.2
 
 Work = tuple[int, Optional[str]]
 """The number of a subplan, and an expression computed on its rows, if that is all."""
@@ -44,7 +43,7 @@ def find(case: Case) -> Iterator[Finding]:
             part for keys in list(by_queries) if keys <= widest for part in by_queries.pop(keys)
         ]
         cost = sum(time for _, _, time in parts)
-        if case.is_costly(cost, _LEAST_SHARE):
+        if case.is_costly(cost):
             yield _finding(case, sorted(widest, key=lambda key: key[1]), parts, cost)
 
 

@@ -8,7 +8,10 @@ from sparkflame.analysis.explain.case import Case, Finding, seconds, stage_title
 from sparkflame.analysis.explain.timeline import key_of, occupied
 
 _ADVICE = (
-    ("OutOfMemory|memory", "Give executors more memory, or use more and smaller partitions."),
+    (
+        "OutOfMemory|MemoryError|memory limit",
+        "Give executors more memory, or use more and smaller partitions.",
+    ),
     (
         "FetchFailed|ExecutorLostFailure",
         "Executors are being lost. Their logs say why; on machines that can be taken away, turn on"
@@ -34,14 +37,19 @@ def find(case: Case) -> Iterator[Finding]:
     error = first.get("error")
     failed, wasted = (sum(each.get(x, 0) for each in stages) for x in ("failed", "wasted_us"))
     told = f" The first error, in {stage_title(first['id'], first)}: {error}" if error else ""
+    what = f"{failed:,} attempts failed" if failed else "Output was lost and computed again"
     advice = next(
-        (text for words, text in _ADVICE if any(x in str(error) for x in words.split("|"))),
+        (
+            text
+            for words, text in _ADVICE
+            if any(x in (error or "FetchFailed") for x in words.split("|"))
+        ),
         _GENERAL,
     )
     yield case.finding_of_run(
         "retries",
         cost,
-        f"{failed:,} attempts failed, and {seconds(wasted)} of task time was thrown away.{told}",
+        f"{what}, and {seconds(wasted)} of task time was thrown away.{told}",
         advice,
         source=first.get("source"),
         stage=first["id"],

@@ -77,7 +77,7 @@ def _judge(
         "falling-behind",
         sum(lengths),
         summary,
-        _advice(grew),
+        _advice(grew, f"the work at {place['source']}" if place["source"] else "the work"),
         saving=saving or growth * len(lengths) / 2,
         **{**place, "source": place["source"] or late[-1].get("source")},
         stage=None,
@@ -133,12 +133,12 @@ def _samples_of(case: Case, batches: list[Entry]) -> Profile:
     return (own if own.total else case.at_work).filter(batch=[each["batch"] for each in batches])
 
 
-def _advice(grew: dict[str, str]) -> str:
+def _advice(grew: dict[str, str], work: str) -> str:
     if "rows of state" in grew and "milliseconds a row" in grew:
         return "Bound the state with withWatermark, or keep it in RocksDB."
     if "milliseconds a row" in grew or ("rows a batch" not in grew and grew):
-        return "Each batch costs more than it did. Keep that line's work from growing over time."
+        return f"Each batch costs more than it did. Keep {work} from growing over time."
     return (
-        "Rows arrive faster than they are processed. Make that line cheaper, or give the stream"
+        f"Rows arrive faster than they are processed. Make {work} cheaper, or give the stream"
         " more partitions and cores; a limit on the rows of a trigger only hides the backlog."
     )

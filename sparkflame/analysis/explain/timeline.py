@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -28,8 +29,28 @@ def spans_of(entries: Iterable[Entry]) -> list[Span]:
     return spans
 
 
-def overlap(spans: Iterable[Span], since: float, until: float) -> float:
-    return sum(max(0, min(end, until) - max(start, since)) for start, end in spans)
+def overlap(spans: Sequence[Span], since: float, until: float) -> float:
+    """Takes stretches that are in order, and apart."""
+    inside = spans[max(0, bisect_left(spans, (since,)) - 1) : bisect_left(spans, (until,))]
+    return sum(max(0, min(end, until) - max(start, since)) for start, end in inside)
+
+
+def clipped(entries: Iterable[Entry], since: float, until: float) -> list[Entry]:
+    """What lies in that range, with a stage's times reduced in proportion."""
+    kept = []
+    for entry in entries:
+        start, end = max(since, entry["start"]), min(until, entry["end"])
+        if (start, end) == (entry["start"], entry["end"]):
+            kept.append(entry)
+        elif end > start:
+            share = (end - start) / (entry["end"] - entry["start"])
+            total = {
+                name: value * share
+                for name, value in entry.get("total", {}).items()
+                if name.endswith("_us")
+            }
+            kept.append({**entry, "start": start, "end": end, "submitted": start, "total": total})
+    return kept
 
 
 def covered(entries: Iterable[Entry]) -> float:

@@ -28,10 +28,12 @@ _FOR_EACH_TASK = (
 def find(case: Case, explained: list[Finding]) -> Iterator[Finding]:
     told = {each.evidence["stage"] for each in explained if each.kind == "small-files"}
     told |= case.listing_stages
+    working = case.by_stage(case.profile.where(~case.mask(*_FOR_EACH_TASK)), "wall")
     tiny = [
         (case.stage_time(key_of(stage)) * share, share, stage)
         for stage in case.stages
-        if stage["id"] not in told and (share := _overhead(case, stage)) >= _MOSTLY
+        if stage["id"] not in told
+        and (share := _overhead(case, stage, working[key_of(stage)])) >= _MOSTLY
     ]
     cost = sum(time for time, _, _ in tiny)
     if not case.is_costly(cost, _LEAST_SHARE):
@@ -56,15 +58,15 @@ def find(case: Case, explained: list[Finding]) -> Iterator[Finding]:
     )
 
 
-def _overhead(case: Case, stage: Entry) -> float:
+def _overhead(case: Case, stage: Entry, sampled_work: float) -> float:
     """As a share of the time for which the stage held cores; zero unless its tasks are tiny."""
     total = stage["total"]
     is_many = total["tasks"] >= max(_MANY_TASKS, _TASKS_PER_CORE * cores_of(stage))
     if not is_many or not 0 < occupied(stage) < _TINY_MICROS * total["tasks"]:
         return 0
-    sampled = case.in_stage(stage, case.profile)
-    if sampled.columns["count"].sum() < _ENOUGH_SAMPLES:
+    work = sampled_work
+    if case.stage_samples[key_of(stage)] < _ENOUGH_SAMPLES:
         work = total.get("wall_us", 0) - total.get("deserialize_us", 0)
-    else:
-        work = case.amount(sampled) - case.amount(case.in_stage(stage, case.part(*_FOR_EACH_TASK)))
+    elif not case.is_whole(stage):
+        return 0
     return float(1 - work / occupied(stage))

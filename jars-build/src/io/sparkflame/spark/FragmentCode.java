@@ -158,6 +158,10 @@ public final class FragmentCode {
         Reflect.set(copy, field, Reflect.field(plan, field));
       }
     }
+    if (plan.nodeName().equals("Union")) {
+      // A fused union would otherwise build its children's RDDs again, to count their partitions.
+      Reflect.copyTransients(plan, copy);
+    }
     return (SparkPlan) copy;
   }
 }

@@ -34,6 +34,18 @@ final class Reflect {
     find(owner, name).set(owner, value);
   }
 
+  /**
+   * Gives a copy the values that the original has worked out lazily, and does not send to tasks.
+   */
+  static void copyTransients(Object original, Object copy) throws ReflectiveOperationException {
+    for (Field field : original.getClass().getDeclaredFields()) {
+      if (Modifier.isTransient(field.getModifiers()) && !Modifier.isFinal(field.getModifiers())) {
+        field.setAccessible(true);
+        field.set(copy, field.get(original));
+      }
+    }
+  }
+
   private static Field find(Object owner, String name) throws NoSuchFieldException {
     for (Class<?> type = owner.getClass(); type != null; type = type.getSuperclass()) {
       for (Field field : type.getDeclaredFields()) {

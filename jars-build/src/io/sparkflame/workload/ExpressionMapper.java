@@ -110,6 +110,28 @@ final class ExpressionMapper {
   }
 
   private void work() throws InterruptedException {
+    boolean hasEndedWell = false;
+    try {
+      mapAll();
+      hasEndedWell = true;
+    } finally {
+      if (!hasEndedWell) {
+        giveUp();
+      }
+    }
+  }
+
+  /** Nobody may wait for a thread that has died, as from a lack of memory. */
+  private synchronized void giveUp() {
+    waiting.forEach(unit -> unit.problem = "the thread that names them failed");
+    waiting.clear();
+    ended.clear();
+    hasThread = false;
+    isBusy = false;
+    notifyAll();
+  }
+
+  private void mapAll() throws InterruptedException {
     for (CodeUnit unit = next(); unit != null; unit = next()) {
       long before = CpuClocks.ownNanos();
       try {

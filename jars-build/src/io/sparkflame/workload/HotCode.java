@@ -47,6 +47,9 @@ final class HotCode {
   /** All that its samples could lie in. */
   static List<CodeUnit> allUnitsOf(StageRun stage) {
     List<CodeUnit> units = new ArrayList<>();
+    if (stage.fragments.isEmpty()) {
+      return units;
+    }
     stage.codegens.forEach(codegen -> addUnits(FrameRole.FUSED_CLASS + codegen, stage, units));
     FragmentCode.HELPERS.forEach(name -> addUnits(name, stage, units));
     addUnits(CodeUnit.INTERPRETED, stage, units);

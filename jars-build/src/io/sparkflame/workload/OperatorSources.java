@@ -6,7 +6,7 @@ import io.sparkflame.sources.Lineage;
 final class OperatorSources {
   /** Operators' names, and the DataFrame methods that make them. */
   private static final String[][] MAKERS = {
-    {"Filter", "filter where"},
+    {"Filter", "filterRows where"},
     {"Project", "select selectExpr withColumn withColumns"},
     {"\\w*Aggregate", "agg distinct dropDuplicates pivot"},
     {"\\w*Join|CartesianProduct", "join crossJoin"},
@@ -14,7 +14,7 @@ final class OperatorSources {
     {"Window\\w*", "over"},
     {"Generate", "explode explode_outer posexplode posexplode_outer inline json_tuple"},
     {"Range", "range"},
-    {"Coalesce", "coalesce"},
+    {"Coalesce", "coalesceRows"},
     {"(Batch|File)?Scan (?!ExistingRDD|In-memory).*", "load table parquet orc csv json text jdbc"},
     {"MapIn\\w+", "mapInPandas mapInArrow pythonMapInArrow"},
     {"FlatMap\\w*GroupsIn\\w+", "flatMapGroupsInPandas flatMapCoGroupsInPandas"},

@@ -17,8 +17,9 @@ final class Streams {
   private static final class Stream {
     long start;
     long triggerMillis;
+    long starter;
 
-    /** The line that started it; null until its first job. */
+    /** The line that started it; null until a job has shown its thread. */
     ScriptLines.Moment line;
   }
 
@@ -58,13 +59,19 @@ final class Streams {
     records.put(WorkloadRecords.Kind.BATCHES, batches, micros, json);
   }
 
-  /** A stream's jobs inherit the properties of the thread that started it, which has moved on. */
-  ScriptLines.Moment lineThatStarted(String id, long thread) {
+  /**
+   * A stream's jobs inherit the properties of the thread that started it, which has moved on. Under
+   * foreachBatch they have those of the thread that runs the function.
+   */
+  ScriptLines.Moment lineOf(String id, long thread, long queryStart) {
     Stream stream = stream(id);
     if (stream.line == null) {
-      stream.line = ScriptLines.OF_JVM.at(thread, stream.start);
+      ScriptLines.Moment start = ScriptLines.OF_JVM.at(thread, stream.start);
+      stream.line = start.source == null ? null : start;
+      stream.starter = thread;
     }
-    return stream.line;
+    boolean isStarter = stream.line != null && thread == stream.starter;
+    return isStarter ? stream.line : ScriptLines.OF_JVM.at(thread, queryStart);
   }
 
   private Stream stream(String id) {

@@ -210,7 +210,7 @@ public final class WorkloadEvents extends SparkListener {
       stage.query.ranFor(
           stream == null
               ? ScriptLines.OF_JVM.at(Long.parseLong(thread), stage.query.start)
-              : streams.lineThatStarted(stream, Long.parseLong(thread)));
+              : streams.lineOf(stream, Long.parseLong(thread), stage.query.start));
     }
     String source = stage.query == null ? null : stage.query.source;
     if (source == null && stage.query != null && stage.query.stages.isEmpty()) {
