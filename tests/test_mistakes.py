@@ -36,7 +36,7 @@ HEALTHY = ["cached", "one_to_many", "small_last_stage", "many_busy_tasks", "keep
 def run(tmp_path_factory):
     # The optimising JIT stays on: without it, the shares of these jobs are not a user's.
     home = tmp_path_factory.mktemp("mistakes")
-    return run_job(home, JOB, *MISTAKES, *HEALTHY, env={"JAVA_TOOL_OPTIONS": ""})
+    return run_job(home, JOB, *MISTAKES, *HEALTHY, "long_digests", env={"JAVA_TOOL_OPTIONS": ""})
 
 
 def block(run, name):
@@ -70,6 +70,12 @@ def test_the_parts_of_the_elapsed_time_add_up_to_the_run(run):
         assert total == pytest.approx((recorded["end"] - recorded["start"]) / 1000, rel=0.01)
     parts = {row.part: row.share for row in block(run, "coalesced").explain().elapsed}
     assert parts["stages, with cores idle"] > 0.3
+
+
+def test_time_in_the_jvms_own_sha_512_code_stays_with_its_expression(run):
+    profile = block(run, "long_digests")
+    hashing = profile.filter(focus=r"^sha512_implCompress|\.SHA5\.")
+    assert hashing.filter(focus=r"AS digest \(expression\)$").total > 0.8 * hashing.total
 
 
 def test_a_stream_is_split_by_batch_and_by_window(run):

@@ -75,6 +75,11 @@ def cached():
     recomputed(cured=True)
 
 
+def long_digests():
+    rows = spark.range(400_000, numPartitions=2)
+    discard(rows.select(F.sha2(F.repeat(F.col("id").cast("string"), 300), 512).alias("digest")))
+
+
 def many_to_many(cured):
     left, right = (
         spark.range(50_000, numPartitions=2).selectExpr("id % 40 k", f"id {name}") for name in "ab"

@@ -19,8 +19,9 @@ from sparkflame.analysis.explain import (
     streams,
     tiny_tasks,
 )
-from sparkflame.analysis.explain.case import WORTH_FIXING, Case, Finding, seconds
+from sparkflame.analysis.explain.case import WORTH_FIXING, Case
 from sparkflame.analysis.explain.explanation import Explanation
+from sparkflame.analysis.explain.finding import Finding, seconds
 from sparkflame.analysis.roughness import too_few_samples
 from sparkflame.model import Profile
 

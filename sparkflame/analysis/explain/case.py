@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, Callable, NamedTuple, TypeVar
+from typing import Any, Callable, TypeVar
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from sparkflame.analysis.categories import (
 )
 from sparkflame.analysis.explain.driver_work import by_activity
 from sparkflame.analysis.explain.elapsed import Elapsed
+from sparkflame.analysis.explain.finding import SECOND, Finding, costs, stage_title
 from sparkflame.analysis.explain.plans import Operator, timed_plans
 from sparkflame.analysis.sources import by_source, file_of, line_of
 from sparkflame.frames import is_glue, kind_of
@@ -30,8 +31,6 @@ from sparkflame.model import Profile, Stack
 from sparkflame.model.terms import Column
 from sparkflame.model.workload import Entry
 from sparkflame.model.workload import Key as StageKey
-
-SECOND = 1e6
 
 WORTH_FIXING = 2 * SECOND
 """Less time than this is no finding, whatever its share."""
@@ -53,17 +52,6 @@ _SPARKS_OWN = re.compile(
 )
 
 Key = TypeVar("Key")
-
-
-class Finding(NamedTuple):
-    kind: str
-    share: float
-    evidence: dict[str, Any]
-    """A `summary` in words, and where known the `stage`, `function`, `line` and `source`, the
-    elapsed `cost_ms`, and the `saving_ms` to be expected from the advice."""
-    advice: str
-    of: str
-    """What the share is a share of."""
 
 
 def heaviest(weights: Iterable[tuple[Key, float]]) -> tuple[Key | None, float]:
@@ -101,14 +89,6 @@ def responsible(stack: Stack) -> str:
         lambda frame: kind_of(frame) in ("spark", "python") and not is_glue(frame),
     ]
     return next((frame for test in tests for frame in reversed(stack) if test(frame)), stack[-1])
-
-
-def seconds(micros: float) -> str:
-    return f"{micros / SECOND:,.1f} s"
-
-
-def size(count: float) -> str:
-    return f"{count / 1024:,.1f} KB"
 
 
 class Case:
@@ -276,19 +256,6 @@ class Case:
         evidence |= costs(self.elapsed_of(part))
         share = self.amount(part) / self.total
         return Finding(kind, share, {"summary": summary + place, **evidence}, advice, self.of)
-
-
-def costs(cost: float, saving: float | None = None) -> dict[str, float]:
-    """As evidence; nothing where the elapsed time is not known."""
-    saved = cost if saving is None else saving
-    return {"cost_ms": round(cost / 1000), "saving_ms": round(saved / 1000)} if cost else {}
-
-
-def stage_title(stage: object, entry: Entry | None) -> str:
-    # Adaptive execution submits stages from a pool, and Spark names them after its plumbing.
-    name = str((entry or {}).get("name", "$"))
-    is_plumbing = name.startswith("$") or name.endswith(":0")
-    return f"stage {stage}" + ("" if is_plumbing else f" ({re.sub(r' at .*/', ' at ', name)})")
 
 
 def place_of(part: Profile, function: str | None = None) -> dict[str, Any]:

@@ -5,16 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sparkflame.analysis.explain.case import (
-    SECOND,
-    Case,
-    Finding,
-    heaviest,
-    place_of,
-    responsible,
-    seconds,
-)
+from sparkflame.analysis.explain.case import Case, heaviest, place_of, responsible
 from sparkflame.analysis.explain.driver_work import COLLECTING, PLANNING, SCRIPT
+from sparkflame.analysis.explain.finding import SECOND, Finding, seconds
 from sparkflame.model import Profile
 
 _LEAST_SHARE = 0.4

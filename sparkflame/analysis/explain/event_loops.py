@@ -8,17 +8,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from sparkflame.analysis.categories import WARM_UP
-from sparkflame.analysis.explain.case import (
-    SECOND,
-    Case,
-    Finding,
-    heaviest,
-    is_application,
-    is_waiting,
-    responsible,
-    seconds,
-)
+from sparkflame.analysis.explain.case import Case, heaviest, is_application, is_waiting, responsible
 from sparkflame.analysis.explain.driver import run_length, with_driver
+from sparkflame.analysis.explain.finding import SECOND, Finding, seconds
 from sparkflame.analysis.explain.hot_spots import dominant_call
 from sparkflame.analysis.roughness import FEWEST_SAMPLES
 from sparkflame.model import Profile, selection

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from sparkflame.analysis.categories import CategoryTime
-from sparkflame.analysis.explain.case import Finding, seconds
 from sparkflame.analysis.explain.costliest import Costliest
 from sparkflame.analysis.explain.elapsed import ElapsedTime
+from sparkflame.analysis.explain.finding import Finding, seconds
 from sparkflame.text import printable
 
 _SMALLEST_SHOWN = 0.005

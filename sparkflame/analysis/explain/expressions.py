@@ -9,7 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from sparkflame.analysis import categories
-from sparkflame.analysis.explain.case import TOLD_ELSEWHERE, Case, Finding, heaviest
+from sparkflame.analysis.explain.case import TOLD_ELSEWHERE, Case, heaviest
+from sparkflame.analysis.explain.finding import Finding
 from sparkflame.analysis.expressions import running_in, split_by_expression
 from sparkflame.analysis.sources import hottest_source, line_of
 from sparkflame.frames import EXPRESSION

@@ -12,11 +12,11 @@ import numpy as np
 from sparkflame.analysis.explain.case import (
     TOLD_ELSEWHERE,
     Case,
-    Finding,
     is_application,
     is_users,
     responsible,
 )
+from sparkflame.analysis.explain.finding import Finding
 from sparkflame.analysis.sources import by_source, line_of
 from sparkflame.frames import is_glue, kind_of
 from sparkflame.model import Profile, Stack

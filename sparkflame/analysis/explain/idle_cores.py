@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from sparkflame.analysis.categories import WARM_UP
-from sparkflame.analysis.explain.case import WORTH_FIXING, Case, Finding, seconds, stage_title
+from sparkflame.analysis.explain.case import WORTH_FIXING, Case
+from sparkflame.analysis.explain.finding import Finding, seconds, stage_title
 from sparkflame.analysis.explain.plans import Operator
 from sparkflame.analysis.explain.timeline import key_of
 from sparkflame.model.workload import Entry

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from sparkflame.analysis.explain.case import Case, Finding
+from sparkflame.analysis.explain.case import Case
+from sparkflame.analysis.explain.finding import Finding
 from sparkflame.analysis.explain.plans import Operator, without_ids
 
 _TIMES_THE_INPUT = 10

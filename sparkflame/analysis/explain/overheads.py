@@ -9,15 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from sparkflame.analysis import categories
-from sparkflame.analysis.explain.case import (
-    SECOND,
-    Case,
-    Finding,
-    heaviest,
-    is_users,
-    responsible,
-    seconds,
-)
+from sparkflame.analysis.explain.case import Case, heaviest, is_users, responsible
+from sparkflame.analysis.explain.finding import SECOND, Finding, seconds
 from sparkflame.model import Profile, Stack
 
 _LINE_MARKER = re.compile(r"\[line (\d+)\]")

@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Optional
 
-from sparkflame.analysis.explain.case import Case, Finding, heaviest, seconds
+from sparkflame.analysis.explain.case import Case, heaviest
+from sparkflame.analysis.explain.finding import Finding, seconds
 from sparkflame.analysis.explain.plans import Operator, without_ids
 from sparkflame.model.workload import Key
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from sparkflame.analysis.explain.case import Case, Finding, seconds, stage_title
+from sparkflame.analysis.explain.case import Case
+from sparkflame.analysis.explain.finding import Finding, seconds, stage_title
 from sparkflame.analysis.explain.timeline import key_of, occupied
 
 _ADVICE = (

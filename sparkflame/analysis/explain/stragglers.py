@@ -7,18 +7,14 @@ from collections.abc import Iterator
 
 from sparkflame.analysis.categories import WARM_UP
 from sparkflame.analysis.explain.case import (
-    SECOND,
     WORTH_FIXING,
     Case,
-    Finding,
-    costs,
     heaviest,
     is_users,
     place_of,
     responsible,
-    seconds,
-    stage_title,
 )
+from sparkflame.analysis.explain.finding import SECOND, Finding, costs, seconds, stage_title
 from sparkflame.analysis.explain.timeline import covered
 from sparkflame.analysis.top import function_sums
 from sparkflame.model import Profile

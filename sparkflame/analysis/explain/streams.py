@@ -8,15 +8,8 @@ from collections.abc import Iterator
 from statistics import mean
 from typing import Any
 
-from sparkflame.analysis.explain.case import (
-    SECOND,
-    Case,
-    Finding,
-    heaviest,
-    place_of,
-    responsible,
-    seconds,
-)
+from sparkflame.analysis.explain.case import Case, heaviest, place_of, responsible
+from sparkflame.analysis.explain.finding import SECOND, Finding, seconds
 from sparkflame.model import Profile
 from sparkflame.model.workload import Entry
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from sparkflame.analysis import categories
-from sparkflame.analysis.explain.case import Case, Finding, seconds, stage_title
+from sparkflame.analysis.explain.case import Case
+from sparkflame.analysis.explain.finding import Finding, seconds, stage_title
 from sparkflame.analysis.explain.timeline import cores_of, key_of, occupied
 from sparkflame.model.workload import Entry
 
