@@ -52,7 +52,7 @@ def test_under_foreach_batch_each_plan_names_its_own_operators(run):
             found[name] = found.get(name, 0) + time
         return found
 
-    for function, own, foreign in (("MD5", "Filter", "Generate"), ("SHA2", "Generate", "Filter")):
+    for function, own, foreign in (("MD5", "Filter", "Generate"), ("SHA2", "Project", "Filter")):
         found = innermost_operators(rf"^sun\.security\.provider\.{function}")
         named = sum(time for name, time in found.items() if own in name)
         assert named > 0.9 * sum(found.values()) > 0, found

@@ -30,7 +30,7 @@ PLANTED = {
     "lock": ("lock", "Ailments.lookUpRate", None),
     "spill": ("spill", "Sort", None),
     "garbage": ("gc", "Ailments.churn", None),
-    "driver_bound": ("driver-bound", "spin", None),
+    "driver_bound": ("driver-bound", "spin", "script"),
 }
 CURED = {
     "python_logging": ("quiet_logging", "logging/__init__.py"),

@@ -94,8 +94,10 @@ def test_derived_files_agree_with_the_segments(sql_run):
 
 
 def test_the_log_is_short_and_names_bad_settings(sql_run):
-    interval, unknown, start, written, reported, *notes = sql_run.log
-    assert len(notes) <= 2
+    # From here on it is `submit` that explains the profile.
+    (explained,) = (n for n, line in enumerate(sql_run.log) if line.startswith("Elapsed: "))
+    interval, unknown, start, written, reported, *notes = sql_run.log[:explained]
+    assert len(notes) <= 1
     assert interval.startswith("spark.sparkflame.interval=soon is ignored: expected a duration")
     assert unknown.startswith("spark.sparkflame.budgett is ignored")
     assert start == f"profiling to file://{sql_run.folder}"
