@@ -148,7 +148,8 @@ for number in range(90 if "planning" in CHOSEN else 0):
 
 
 def limited():
-    return columns(12_000).limit(20_000).agg(F.sum(F.hash("back", "verb", "bad", "user")))
+    rows = columns(12_000).where(F.length("user") < 5).limit(11_000)
+    return rows.agg(F.sum(F.hash("back", "verb", "bad", "user")))
 
 
 if "unchanged" in CHOSEN:
