@@ -6,7 +6,10 @@ import io.sparkflame.expressions.InterpretedTerms;
 import io.sparkflame.expressions.Place;
 import io.sparkflame.expressions.Term;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Follows which expression is running at each depth of one stack. */
 final class ExpressionFrames {
@@ -42,13 +45,28 @@ final class ExpressionFrames {
       for (CodeMap map : unit == null ? new ArrayList<CodeMap>() : unit.maps) {
         places.addAll(map.places(frame));
       }
-      Place place = Place.agreedBy(places);
+      Place place = areTwins(places, fragment) ? places.get(0) : Place.agreedBy(places);
       if (!places.isEmpty() && (found != null || place.operator == Place.NO_OPERATOR)) {
         return null;
       }
       found = places.isEmpty() ? found : new Found(fragment, place.operator, place.term);
     }
     return found;
+  }
+
+  /** The branches of a union often compute the same, and then their frames are the same too. */
+  private static boolean areTwins(List<Place> places, PlanFragment fragment) {
+    Set<List<String>> frames = new HashSet<>();
+    for (Place place : places) {
+      if (place.term == null) {
+        return false;
+      }
+      Term term = place.term;
+      String operator = fragment.withOutlet().get(place.operator).label;
+      frames.add(
+          Arrays.asList(operator, term.whole().name(), term.shown().name(), term.nearestSource()));
+    }
+    return frames.size() == 1;
   }
 
   /** Null unless one expression alone, of those that may run here, is of that class. */
