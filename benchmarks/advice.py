@@ -1,6 +1,6 @@
 """Runs each common mistake and its cure, and compares the time saved with `explain`'s estimate.
 
-Takes a folder to keep the runs in, if they are wanted.
+Takes the names of the jobs to run, if not all are wanted.
 """
 
 from __future__ import annotations
@@ -35,12 +35,13 @@ MISTAKES = [
 HEALTHY = ["cached", "one_to_many", "small_last_stage", "many_busy_tasks", "keeping_up"]
 
 
-def main(home: Path) -> None:
-    names = [each for name in MISTAKES for each in (name, f"cured:{name}")]
+def main(home: Path, chosen: list[str]) -> None:
+    cures = {name: [f"cured:{name}"] for name in MISTAKES}
+    names = [each for name in chosen for each in (name, *cures.get(name, ()))]
     conf = {"spark.sql.shuffle.partitions": 8}
-    seconds = run_job(home, JOB, *names, *HEALTHY, conf=conf, master="local-cluster[2,1,1024]")
+    seconds = run_job(home, JOB, *names, conf=conf, master="local-cluster[2,1,1024]")
     rows = []
-    for name in [*MISTAKES, *HEALTHY]:
+    for name in chosen:
         first = next(iter(sparkflame.load(home / "blocks" / name).explain()), None)
         estimate = f"{first.evidence['saving_ms'] / 1000:.1f} s" if first else ""
         saved = f"{seconds[name] - seconds[f'cured:{name}']:.1f} s" if name in MISTAKES else ""
@@ -53,4 +54,4 @@ def main(home: Path) -> None:
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as folder:
-        main(Path(sys.argv[1] if sys.argv[1:] else folder).resolve() / "run")
+        main(Path(folder, "run"), sys.argv[1:] or [*MISTAKES, *HEALTHY])

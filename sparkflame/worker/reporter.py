@@ -7,7 +7,6 @@ from itertools import groupby
 from types import FrameType
 from typing import Any, Callable, NamedTuple
 
-from . import set_up
 from .budget import Budget
 from .frames import naming_rules
 from .report import RUNNING, WAITING, WORKER_STATES, Entry, Report, Sample, make_report
@@ -60,9 +59,6 @@ class Reporter(Sampler):
         self.watcher.header = (worker, port, self._ident, naming_rules(), self.states)
 
     def on_wake(self, now: float) -> None:
-        code, self.latest_code = self.latest_code, None
-        if code and self._with_helpers:
-            set_up.learn(code)
         if now - self._clocks.time >= self.period:
             self.report(last=False)
 

@@ -10,9 +10,10 @@ from __future__ import annotations
 import sys
 import threading
 import time
-from types import CodeType, FrameType, TracebackType
+from types import FrameType, TracebackType
 from typing import Any, Callable
 
+from . import set_up
 from .budget import Budget
 from .cpu_signal import CpuSignal
 from .frames import MAX_DEPTH, Trace, is_own, trace_of
@@ -41,7 +42,6 @@ class Sampler:
         self.budget = budget
         self.probe = probe_this_thread()
         self.signal_samples: list[tuple[float, int | None, Trace, float]] = []
-        self.latest_code: CodeType | None = None
         """The time, task, trace and CPU seconds of each sample of running code."""
         self.signal_cost = 0.0
         self.unsignalled_seconds = 0.0
@@ -119,9 +119,10 @@ class Sampler:
                 trace = trace or trace_of(frame, self._root)
                 if seconds:
                     self.signal_samples.append((now, self.task(), trace, seconds))
-                    self.latest_code = frame.f_code if frame else None
                 # A deep stack may leave no room for a report's calls.
                 if len(trace) <= 4 * MAX_DEPTH:
+                    if self._with_helpers:
+                        set_up.learn(trace, frame)
                     self.on_wake(now)
             if not self._is_stopped:
                 self.signal_cost += _DELIVERY_SECONDS + self.probe.cpu() - cpu

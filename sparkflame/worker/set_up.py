@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import dis
 from collections import defaultdict
+from functools import reduce
 from inspect import CO_VARARGS, CO_VARKEYWORDS
 from itertools import compress
-from types import CodeType
+from types import CodeType, FrameType
 from typing import Sequence
 
 from .frames import Trace, is_users
@@ -20,16 +21,27 @@ _MAX_CODE_BYTES = 4000
 _known: dict[tuple[str, int], frozenset[int]] = {}
 
 
-def learn(code: CodeType) -> None:
-    key = code.co_filename, code.co_firstlineno
-    if key not in _known and len(_known) < _MAX_FUNCTIONS and is_users(code.co_filename):
-        _known[key] = lines_of(code) if len(code.co_code) <= _MAX_CODE_BYTES else frozenset()
+def _innermost_of_user(trace: Trace) -> int | None:
+    """Where that frame's values start."""
+    return next(compress(range(0, len(trace), 4), map(is_users, trace[1::4])), None)
+
+
+def learn(trace: Trace, leaf: FrameType | None) -> None:
+    """Reads the innermost function of the user's, the first time that it is sampled."""
+    at = _innermost_of_user(trace)
+    if at is None or trace[at + 1 : at + 3] in _known or len(_known) >= _MAX_FUNCTIONS:
+        return
+    frame = reduce(lambda each, _: each and each.f_back, range(at // 4), leaf)
+    if frame is not None:
+        code = frame.f_code
+        is_small = len(code.co_code) <= _MAX_CODE_BYTES
+        _known[code.co_filename, code.co_firstlineno] = lines_of(code) if is_small else frozenset()
 
 
 def is_at(trace: Trace) -> bool:
     """Whether the innermost frame of the user's is on such a line."""
-    at = next(compress(range(0, len(trace), 4), map(is_users, trace[1::4])), None)
-    return at is not None and trace[at + 3] in _known.get((trace[at + 1], trace[at + 2]), ())
+    at = _innermost_of_user(trace)
+    return at is not None and trace[at + 3] in _known.get(trace[at + 1 : at + 3], ())
 
 
 def lines_of(code: CodeType) -> frozenset[int]:

@@ -115,13 +115,16 @@ def unpartitioned_window(cured):
 
 
 def one_gzip(cured):
-    lines = spark.read.text("lines.txt.gz")  # one_gzip
-    discard((lines.repartition(4) if cured else lines).select(slow_hash("value")))
+    lines = spark.read.text("lines" if cured else "lines.txt.gz")  # one_gzip
+    discard(lines.select(slow_hash("value")))
 
 
 def prepare_one_gzip():
-    with gzip.open("lines.txt.gz", "wt") as file:
-        file.writelines(f"{number}\n" for number in range(10**6, 4 * 10**6))
+    os.makedirs("lines", exist_ok=True)
+    halves = {f"lines/{half}.txt.gz": (half, 2) for half in (0, 1)}
+    for path, (first, step) in {"lines.txt.gz": (0, 1), **halves}.items():
+        with gzip.open(path, "wt", compresslevel=1) as file:
+            file.writelines(f"{number}\n" for number in range(10**6 + first, 4 * 10**6, step))
 
 
 def small_last_stage():

@@ -14,6 +14,8 @@ from sparkflame.analysis.explain.timeline import key_of
 from sparkflame.model.workload import Entry
 
 _LEAST_SHARE = 0.2
+# More tasks also mean more shuffling, and they never end together.
+_USABLE = 0.75
 _UNZIPPING = r"\.(BuiltInGzipDecompressor|ZlibDecompressor|GzipCodec|DecompressorStream)\b"
 
 _CAUSES = {
@@ -28,7 +30,8 @@ _CAUSES = {
     ),
     "gzip": (
         "a gzip file cannot be split",
-        "Call repartition right after the read, or store the data as several files or as Parquet.",
+        "Store the data as several files, or as Parquet. Calling repartition after the read helps"
+        " only if each row then takes far longer than a shuffle.",
     ),
     "jdbc": (
         "a JDBC source is read through too few connections",
@@ -73,6 +76,7 @@ def find(case: Case) -> Iterator[Finding]:
                 f"For {seconds(stage['end'] - stage['start'])}, {stage_title(stage['id'], stage)}"
                 f" ran {tasks} task{'s' * (tasks > 1)} on {cores} cores: {why}.",
                 advice,
+                saving=cost * _USABLE,
                 source=source,
                 stage=stage["id"],
                 cause=cause,
