@@ -77,7 +77,7 @@ def large(home: Path) -> None:
 def calls(home: Path) -> None:
     results = run_job(home, JOBS / "column_calls.py", conf={}, master="local[1]", profiled=False)
     row = [change(results["ratios"]), f"{results['added'] * 1e6:.0f} µs"]
-    print_table(["a loop of Column calls", "for each line"], [row])
+    print_table(["Python's CPU time in a loop of Column calls", "for each line"], [row])
 
 
 if __name__ == "__main__":

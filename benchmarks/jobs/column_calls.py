@@ -1,4 +1,4 @@
-"""Times a loop of cheap calls into the JVM, in turn with and without the following of lines."""
+"""The CPU time of a loop of cheap calls into the JVM, in turn with and without following lines."""
 
 from __future__ import annotations
 
@@ -15,11 +15,11 @@ spark = SparkSession.builder.getOrCreate()
 
 
 def loop() -> float:
-    start = time.perf_counter()
-    for number in range(250):
+    start = time.thread_time()
+    for number in range(100):
         column = F.col("id") + number
         column.alias(f"c{number}")
-    return time.perf_counter() - start
+    return time.thread_time() - start
 
 
 def followed() -> float:
@@ -33,6 +33,6 @@ def followed() -> float:
 pairs = [(followed(), loop()) if turn % 2 else (loop(), followed())[::-1] for turn in range(50)][
     10:
 ]
-added = sum(one - other for one, other in pairs) / len(pairs) / 500
+added = sum(one - other for one, other in pairs) / len(pairs) / 200
 print(json.dumps({"ratios": [math.log(one / other) for one, other in pairs], "added": added}))
 spark.stop()

@@ -34,7 +34,7 @@ export function printable(text) {
  */
 export function fittedName(frame, room) {
   const forms = frame.includes(" ")
-    ? [frame, frame.replace(/ \(.*\)$/, "")]
+    ? [frame, frame.replace(/ \([^()]*\)$/, "")]
     : [
         frame
           .replace(/^([a-z_][a-z0-9_]*\.)+(?=[^.]+\.)/, "")

@@ -23,6 +23,9 @@ _MADE_BY = "_sparkflame_call"
 _MAX_VIEWS = 200
 _MAX_ARGUMENTS = 5000
 
+# Five in six of Spark 4's calls for a Column are these, which make nothing and take no time.
+_BOOKKEEPING = frozenset(("getActiveSession", "isDefined", "get", "set", "clear"))
+
 # A SQL function has the same name as each of these methods of a DataFrame.
 _METHOD_NAMES = {"coalesce": "coalesceRows", "filter": "filterRows", "count": "countRows"}
 
@@ -98,7 +101,9 @@ class _Lines:
         # Lists are turned into Java's here, by calls of their own.
         built = original(member, *arguments)
         try:
-            if not self._is_broken:
+            if member.name in _BOOKKEEPING:
+                self._thread.call = None
+            elif not self._is_broken:
                 self._note(member, arguments, sys._getframe(2))
         except Exception as error:
             if _is_the_jobs(error):
