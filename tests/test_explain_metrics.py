@@ -98,7 +98,8 @@ def test_small_files_need_no_samples(tmp_path, files, mean, kinds):
 def test_idle_cores_name_their_cause(tmp_path, detail, cause, advice):
     plan = query(0, 0, 8, operator(0, detail, [0]))
     (finding,) = explained(tmp_path, [stage(0, 0, 8, tasks=1, busy=1)], queries=[plan])
-    assert (finding.evidence["cause"], finding.evidence["saving_ms"]) == (cause, 6000)
+    assert (finding.evidence["cause"], finding.evidence["cost_ms"]) == (cause, 6000)
+    assert finding.evidence["saving_ms"] == 4500
     assert advice in finding.advice
 
 
