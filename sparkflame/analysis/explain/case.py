@@ -35,11 +35,11 @@ from sparkflame.model.workload import Key as StageKey
 WORTH_FIXING = 2 * SECOND
 """Less time than this is no finding, whatever its share."""
 
-TOLD_ELSEWHERE = (*WARM_UP, LOGGING, LOCKS, SPILL, GC)
-"""The categories that have findings of their own, or need none."""
-
 WORTH_SAYING = SECOND
 """The same for a finding that rests on Spark's own figures, which leave no doubt."""
+
+TOLD_ELSEWHERE = (*WARM_UP, LOGGING, LOCKS, SPILL, GC)
+"""The categories that have findings of their own, or need none."""
 
 _ENOUGH_SAMPLES = 10
 
@@ -244,13 +244,9 @@ class Case:
         self, kind: str, part: Profile, summary: str, advice: str, **evidence: Any
     ) -> Finding:
         """Adds the stage that has most of the part."""
-        sums = np.bincount(part.columns["labels"], part.columns[part.metric]).tolist()
-        key, _ = heaviest(
-            ((labels.get("application"), labels.get("stage")), value)
-            for labels, value in zip(part.label_sets, sums)
-        )
+        key, _ = heaviest(self.by_stage(part, part.metric).items())
         stage = key[1] if key else None
-        entry = part.workload.stages.get(key)  # type: ignore[arg-type]
+        entry = part.workload.stages.get(key) if key else None
         place = "" if stage is None else f" Most of it is in {stage_title(stage, entry)}."
         evidence = {"stage": stage, "function": None, **place_of(part), **evidence}
         evidence |= costs(self.elapsed_of(part))

@@ -13,6 +13,7 @@ from sparkflame.analysis.explain.timeline import (
     Span,
     StageTimes,
     clipped,
+    covered,
     key_of,
     overlap,
     spans_of,
@@ -82,7 +83,7 @@ class Elapsed:
             starts.append({"start": first.get("submitted", first["start"]), "end": first["start"]})
         starts = [each for each in starts if each["end"] > each["start"]]
         taken = spans_of([*stages, *starts])
-        self.start_up += _length(taken) - _length(spans_of(stages))
+        self.start_up += _length(taken) - covered(stages)
         gaps = _without(spans_of([*runs, *queries, *stages]), taken)
 
         sampled = _sampled_in(gaps, driver)

@@ -112,7 +112,7 @@ def _executor_is_slow(stage: Entry) -> bool:
 
 def _explain(case: Case, stage: Entry, share: float) -> Finding:
     slow, median = stage["slowest"][0], stage["median"]
-    in_stage = case.in_stage(stage, case.profile.where(~case.mask(*WARM_UP)))
+    in_stage = case.in_stage(stage, case.at_work)
     tasks = in_stage.group("task")
     own = tasks.pop(slow["task"], in_stage.filter(task=slow["task"]))
     slow_ids = {task["task"] for task in stage["slowest"] if _wall(task) > 2 * _wall(median)}
