@@ -14,6 +14,7 @@ public final class CodeMap {
   private static final int MAX_CALLERS = 100;
 
   private final Map<String, List<MethodCode>> methods = new HashMap<>();
+  private final Place[] byLine;
 
   /** Whether its source is known to be the very one that the tasks ran. */
   private final boolean isCertain;
@@ -28,7 +29,8 @@ public final class CodeMap {
     boolean hasExpression;
   }
 
-  public CodeMap(List<MethodCode> all, boolean isCertain) {
+  public CodeMap(List<MethodCode> all, Place[] byLine, boolean isCertain) {
+    this.byLine = byLine;
     this.isCertain = isCertain;
     all.forEach(each -> methods.computeIfAbsent(each.name, key -> new ArrayList<>()).add(each));
   }
@@ -58,7 +60,7 @@ public final class CodeMap {
   private List<Place> lookUp(GeneratedFrame frame) {
     List<Place> found = new ArrayList<>();
     for (MethodCode method : methods.getOrDefault(frame.method, Collections.emptyList())) {
-      found.addAll(method.places(frame.offset, frame.callee));
+      found.addAll(method.places(frame.offset, frame.callee, byLine));
     }
     return found;
   }

@@ -6,13 +6,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Whose each instruction of one generated method is, and what it calls. */
+/** The line of each instruction of one generated method, and what it calls. */
 public final class MethodCode {
   /** As in a frame: its class within the generated one, a dot, and its name. */
   public final String name;
 
   private final int length;
-  private final TreeMap<Integer, Place> places = new TreeMap<>();
+  private final TreeMap<Integer, Integer> lines = new TreeMap<>();
   private final Map<Integer, String> calls = new HashMap<>();
 
   public MethodCode(String name, int length) {
@@ -20,12 +20,9 @@ public final class MethodCode {
     this.length = length;
   }
 
-  /** The place holds until the next offset that has one. */
-  public void placeFrom(int offset, Place place) {
-    Map.Entry<Integer, Place> before = places.floorEntry(offset);
-    if (before == null || before.getValue() != place) {
-      places.put(offset, place);
-    }
+  /** The line holds until the next offset that has one. */
+  public void lineFrom(int offset, int line) {
+    lines.put(offset, line);
   }
 
   public void addCall(int offset, String method) {
@@ -33,23 +30,25 @@ public final class MethodCode {
   }
 
   /** Where it may have been. The offset is negative, and the callee null, if unknown. */
-  List<Place> places(int offset, String callee) {
+  List<Place> places(int offset, String callee, Place[] byLine) {
     List<Place> found = new ArrayList<>();
     if (offset < 0) {
       calls.forEach(
           (at, method) -> {
             if (method.equals(callee)) {
-              found.add(placeAt(at));
+              found.add(placeAt(at, byLine));
             }
           });
     } else if (callee == null ? offset < length : callee.equals(calls.get(offset))) {
-      found.add(placeAt(offset));
+      found.add(placeAt(offset, byLine));
     }
     return found;
   }
 
-  private Place placeAt(int offset) {
-    Map.Entry<Integer, Place> entry = places.floorEntry(offset);
-    return entry == null ? Place.UNKNOWN : entry.getValue();
+  private Place placeAt(int offset, Place[] byLine) {
+    Map.Entry<Integer, Integer> line = lines.floorEntry(offset);
+    return line == null || line.getValue() >= byLine.length
+        ? Place.UNKNOWN
+        : byLine[line.getValue()];
   }
 }

@@ -80,7 +80,7 @@ public final class FragmentCode {
     for (String source : CompiledSources.holding("class " + className + " ")) {
       Place[] places = new Marks.Source(source).places(pieces, Place.UNKNOWN);
       if (places != null) {
-        return new CodeMap(LineCompiler.compile(source, places), true);
+        return LineCompiler.map(source, places, true);
       }
     }
     // In a busy application, Spark's cache has moved on.
@@ -98,10 +98,9 @@ public final class FragmentCode {
       if (helper.className.equals(className)) {
         MarkingContext context = new MarkingContext(Collections.emptyMap());
         List<Marks.Piece> pieces = new ArrayList<>();
-        for (String marked : helper.pieces(context)) {
-          pieces.add(context.marks.read(marked));
-        }
-        maps.add(uncertain(helper.source(), pieces, new Place(operator, null)));
+        List<String> marked = helper.pieces(context);
+        marked.forEach(each -> pieces.add(context.marks.read(each)));
+        maps.add(uncertain(helper.source(marked), pieces, new Place(operator, null)));
       }
     }
     return maps;
@@ -113,7 +112,7 @@ public final class FragmentCode {
     if (places == null) {
       throw new Unmapped(DIFFERS);
     }
-    return new CodeMap(LineCompiler.compile(source, places), false);
+    return LineCompiler.map(source, places, false);
   }
 
   /** A scan lists the filters that its source may use; the filter above it is what runs them. */

@@ -1,5 +1,6 @@
 package io.sparkflame.spark;
 
+import io.sparkflame.util.Recent;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -21,6 +22,9 @@ final class Helper {
   /** What a projection has in the place of a column that it leaves alone. */
   static final String NO_OPERATION = EXPRESSIONS + "aggregate.NoOp";
 
+  /** Spark gives a source only by compiling it. */
+  private static final Recent<String> SOURCES = new Recent<>(1 << 19);
+
   final String className;
   private final List<Expression> expressions;
   private final List<Expression> input;
@@ -31,9 +35,13 @@ final class Helper {
     this.input = input;
   }
 
-  /** Its source, from Spark's own generator. */
-  String source() throws ReflectiveOperationException {
+  /** Its source, from Spark's own generator. Takes its pieces, which tell it from others. */
+  String source(List<String> pieces) throws Exception {
     List<Expression> bound = bound();
+    return SOURCES.get(className + bound + pieces, () -> generate(bound));
+  }
+
+  private String generate(List<Expression> bound) throws ReflectiveOperationException {
     Object all = Reflect.sequence(bound);
     return CompiledSources.of(
         () ->

@@ -1,9 +1,11 @@
 package io.sparkflame.spark;
 
+import io.sparkflame.expressions.CodeMap;
 import io.sparkflame.expressions.MethodCode;
 import io.sparkflame.expressions.Place;
 import io.sparkflame.expressions.Unmapped;
 import io.sparkflame.sampling.CodeOffsets;
+import io.sparkflame.util.Recent;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -32,14 +34,21 @@ final class LineCompiler {
     "org.apache.spark.unsafe.types.*"
   };
 
+  /** A stream, or a loop, runs the same code again and again. */
+  private static final Recent<List<MethodCode>> COMPILED = new Recent<>(1 << 20);
+
   private LineCompiler() {}
 
   /** Takes the place of each line of the source. */
-  static List<MethodCode> compile(String source, Place[] places)
-      throws ReflectiveOperationException, CompileException, IOException {
+  static CodeMap map(String source, Place[] places, boolean isCertain) throws Exception {
     if (places.length > MAX_LINES) {
       throw new Unmapped("its source has more lines than a class can number");
     }
+    return new CodeMap(COMPILED.get(source, () -> compile(source)), places, isCertain);
+  }
+
+  private static List<MethodCode> compile(String source)
+      throws ReflectiveOperationException, CompileException, IOException {
     ClassBodyEvaluator compiler = new ClassBodyEvaluator();
     compiler.setParentClassLoader(Thread.currentThread().getContextClassLoader());
     compiler.setClassName(CodeOffsets.GENERATED.replace("$", ""));
@@ -52,15 +61,14 @@ final class LineCompiler {
       ClassFile file = new ClassFile(new ByteArrayInputStream(bytes));
       if (file.getThisClassName().startsWith(CodeOffsets.GENERATED)) {
         for (ClassFile.MethodInfo method : file.methodInfos) {
-          read(file, method, places, methods);
+          read(file, method, methods);
         }
       }
     }
     return methods;
   }
 
-  private static void read(
-      ClassFile file, ClassFile.MethodInfo info, Place[] places, List<MethodCode> methods)
+  private static void read(ClassFile file, ClassFile.MethodInfo info, List<MethodCode> methods)
       throws ReflectiveOperationException {
     Object attribute = named("CodeAttribute", info.getAttributes());
     if (attribute == null) {
@@ -88,9 +96,7 @@ final class LineCompiler {
         table == null ? new Object[0] : (Object[]) Reflect.field(table, "entries")) {
       ClassFile.LineNumberTableAttribute.Entry line =
           (ClassFile.LineNumberTableAttribute.Entry) entry;
-      int number = line.lineNumber & 0xffff;
-      method.placeFrom(
-          line.startPc & 0xffff, number < places.length ? places[number] : Place.UNKNOWN);
+      method.lineFrom(line.startPc & 0xffff, line.lineNumber & 0xffff);
     }
     methods.add(method);
   }

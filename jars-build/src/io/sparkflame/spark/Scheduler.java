@@ -48,7 +48,8 @@ public final class Scheduler {
     List<Object> placed = new ArrayList<>();
     for (Map.Entry<String, String> host : hosts.entrySet()) {
       String location = "executor_" + host.getValue() + "_" + host.getKey();
-      placed.add(new Tuple2<>(host.getKey(), scalaList(Collections.singletonList(location))));
+      placed.add(
+          new Tuple2<>(host.getKey(), Reflect.sequence(Collections.singletonList(location))));
     }
     Method makeRdd =
         Arrays.stream(SparkContext.class.getMethods())
@@ -57,12 +58,6 @@ public final class Scheduler {
             .orElseThrow(NoSuchMethodException::new);
     ClassTag<String> strings = ClassTag$.MODULE$.apply(String.class);
     return JavaRDD.fromRDD(
-        (RDD<String>) makeRdd.invoke(context, scalaList(placed), strings), strings);
-  }
-
-  private static Object scalaList(List<?> items) throws ReflectiveOperationException {
-    Class<?> converters = Class.forName("scala.collection.JavaConverters");
-    return Reflect.call(
-        converters.getMethod("asScalaBuffer", List.class).invoke(null, items), "toList");
+        (RDD<String>) makeRdd.invoke(context, Reflect.sequence(placed), strings), strings);
   }
 }

@@ -140,7 +140,7 @@ final class Workload {
     Set<CodeUnit> units = new HashSet<>();
     long total = 0;
     for (Row row : table.rows()) {
-      StageRun stage = stageOf(row);
+      StageRun stage = sqlStageOf(row);
       if (stage != null) {
         total += row.weight();
         for (CodeUnit unit : HotCode.unitsOf(row.stack, stage)) {
@@ -154,10 +154,14 @@ final class Workload {
   }
 
   /** Null unless its operators are known. */
+  private StageRun sqlStageOf(Row row) {
+    StageRun stage = stageOf(row);
+    return stage == null || stage.fragments.isEmpty() ? null : stage;
+  }
+
   private StageRun stageOf(Row row) {
     String id = row.labels.get(Label.STAGE);
-    StageRun stage = id == null ? null : stages.get(Integer.valueOf(id));
-    return stage == null || stage.fragments.isEmpty() ? null : stage;
+    return id == null ? null : stages.get(Integer.valueOf(id));
   }
 
   private void name(Table table) {
@@ -166,7 +170,7 @@ final class Workload {
     }
     HotCode.Gaps gaps = new HotCode.Gaps();
     for (Row row : table.rows()) {
-      StageRun stage = stageOf(row);
+      StageRun stage = sqlStageOf(row);
       if (stage != null) {
         List<CodeUnit> units = HotCode.unitsOf(row.stack, stage);
         HotCode.learnFrom(row.stack, row.count, units);
@@ -178,8 +182,7 @@ final class Workload {
     Interner<Labels> labelSets = new Interner<>(20_000);
     table.move(
         row -> {
-          String id = row.labels.get(Label.STAGE);
-          StageRun stage = id == null ? null : stages.get(Integer.valueOf(id));
+          StageRun stage = stageOf(row);
           if (stage == null) {
             return row;
           }
