@@ -51,11 +51,14 @@ def tpch(home: Path) -> None:
             generated += value
             single += value * (" + " not in innermost and "GeneratedClass" not in innermost)
     cost = profile.coverage.counters["driver_cost_us"] / 1000
+    queries = (profile.filter(query=number) for number in profile.group("query"))
+    found = [each for part in (profile, *queries) for each in part.explain()]
     rows = [
         ["task time", f"{profile.total / 1000:.0f} s"],
         ["of it, under generated code", f"{generated / 1000 / profile.total:.0%}"],
         ["of that, with a single operator", f"{single / generated:.1%}"],
         ["all the profiler's work on the driver", f"{cost / 1000:.1f} s"],
+        ["findings, of all and of each", "; ".join(x.evidence["summary"] for x in found) or "none"],
         ["notes", "; ".join(profile.coverage.notes) or "none"],
     ]
     print_table(["TPC-H's 22 queries", "result"], rows)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from sparkflame.analysis.categories import WARM_UP
 from sparkflame.analysis.explain.case import Case
 from sparkflame.analysis.explain.finding import Finding
 from sparkflame.analysis.explain.plans import Operator, without_ids
@@ -52,6 +53,9 @@ def _finding(case: Case, join: Operator, sides: list[int], made: int) -> Iterato
     cost -= sum(case.operator_time(each) for each in below if case.is_sampled(each))
     if not case.is_costly(cost):
         return
+    # Classes are loaded and tasks set up, however few the rows.
+    warm_up = case.by_stage(case.part(*WARM_UP), case.profile.metric)
+    by_row = max(0, cost - sum(case.to_elapsed(key, warm_up[key]) for key in stages))
     given = f"{sides[0]:,} and {sides[1]:,} rows"
     found = _KEYS.match(join.detail)
     keys = without_ids(found[1]) if found and join.name not in _WITHOUT_KEYS else None
@@ -74,7 +78,7 @@ def _finding(case: Case, join: Operator, sides: list[int], made: int) -> Iterato
         cost,
         summary,
         advice,
-        saving=cost * (1 - max(sides) / made),
+        saving=by_row * (1 - max(sides) / made),
         source=join.source,
         stage=next((stage for _, stage in join.stages), None),
         keys=keys,
