@@ -6,6 +6,7 @@ import os
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import Callable
 
 from sparkflame.errors import SparkflameError, first_line, warn
 from sparkflame.jar import find_java
@@ -14,6 +15,11 @@ from sparkflame.spark.installation import pyspark_home
 COORDINATES = ("tools.profiler", "async-profiler", "4.6")
 
 _PATIENCE_SECONDS = 60
+
+
+def with_async_profiler(jars: str, setting: Callable[[str], str]) -> str:
+    """The list of jars that a job needs for async-profiler, which sparkflame's own jar holds."""
+    return jars
 
 
 def fetch(ivy_settings: str = "") -> Path | None:

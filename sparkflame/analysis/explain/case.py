@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, Callable, TypeVar
+from typing import Any, Callable, TypeVar, cast
 
 import numpy as np
 
@@ -24,7 +24,9 @@ from sparkflame.analysis.categories import (
 from sparkflame.analysis.explain.driver_work import by_activity
 from sparkflame.analysis.explain.elapsed import Elapsed
 from sparkflame.analysis.explain.finding import SECOND, Finding, costs, stage_title
+from sparkflame.analysis.explain.finding import seconds as seconds
 from sparkflame.analysis.explain.plans import Operator, timed_plans
+from sparkflame.analysis.roughness import FEWEST_SAMPLES as FEWEST_SAMPLES
 from sparkflame.analysis.sources import by_source, file_of, line_of
 from sparkflame.frames import is_glue, kind_of
 from sparkflame.model import Profile, Stack
@@ -263,6 +265,10 @@ def place_of(part: Profile, function: str | None = None) -> dict[str, Any]:
     )
     source, is_running = place or ("", False)
     return {"source": source or None, "line": line_of(source) if is_running else None}
+
+
+def hottest_line(part: Profile, function: str | None) -> int | None:
+    return cast("int | None", place_of(part, function)["line"])
 
 
 def _idle_rows(profile: Profile) -> Column:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from sparkflame.analysis.explain.case import Case, heaviest, place_of, responsible
 from sparkflame.analysis.explain.driver_work import COLLECTING, PLANNING, SCRIPT
 from sparkflame.analysis.explain.finding import SECOND, Finding, seconds
+from sparkflame.analysis.explain.timeline import covered
 from sparkflame.model import Profile
 
 _LEAST_SHARE = 0.4
@@ -40,6 +41,14 @@ def with_driver(case: Case) -> Profile:
 def run_length(case: Case) -> float:
     columns = case.whole.columns
     return max(1.0, float(columns["end"].max(initial=0) - columns["start"].min(initial=2**62)))
+
+
+def within_run(case: Case, finding: Finding) -> Finding:
+    """Makes a share of task time one of the whole run."""
+    if not case.stages:
+        return finding
+    active = min(1, covered(case.stages) / run_length(case))
+    return finding._replace(share=finding.share * active, of="the run")
 
 
 def find(case: Case) -> Iterator[Finding]:

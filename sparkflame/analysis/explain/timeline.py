@@ -18,10 +18,10 @@ def key_of(entry: Entry) -> Key:
     return entry["application"], entry["id"]
 
 
-def spans_of(entries: Iterable[Entry]) -> list[Span]:
+def spans_of(stages: Iterable[Entry]) -> list[Span]:
     """The stretches in which at least one of them ran, in order."""
     spans: list[Span] = []
-    for start, end in sorted((entry["start"], entry["end"]) for entry in entries):
+    for start, end in sorted((each["start"], each["end"]) for each in stages):
         if spans and start <= spans[-1][1]:
             spans[-1] = spans[-1][0], max(end, spans[-1][1])
         else:
@@ -53,8 +53,8 @@ def clipped(entries: Iterable[Entry], since: float, until: float) -> list[Entry]
     return kept
 
 
-def covered(entries: Iterable[Entry]) -> float:
-    return overlap(spans_of(entries), -math.inf, math.inf)
+def covered(stages: Iterable[Entry]) -> float:
+    return overlap(spans_of(stages), -math.inf, math.inf)
 
 
 def cores_of(stage: Entry) -> int:
