@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import hashlib
 import importlib.util
+import io
 import os
 import re
 import runpy
@@ -38,6 +39,18 @@ Implementation-Title: sparkflame
 Premain-Class: io.sparkflame.agent.Agent
 Agent-Class: io.sparkflame.agent.Agent
 """
+
+
+# Any Python may be tried, however old, and its exit status says that it will not do.
+ANALYSIS_MAIN = """try:
+    from sparkflame.job_findings import main
+except Exception:
+    raise SystemExit(3)
+main()
+"""
+ANALYSIS = ["*.py", "analysis/**/*.py", "files/*.py", "model/*.py", "readers/*.py", "rules/*"]
+
+HISTORY_PLUGINS = "META-INF/services/org.apache.spark.status.AppHistoryServerPlugin"
 
 
 def find_javac() -> str:
@@ -72,6 +85,24 @@ def resources() -> Iterator[tuple[str, bytes]]:
     for path in sorted([*PACKAGE.glob("worker/*.py"), *PACKAGE.glob("worker/*.tsv")]):
         folder = "python" if path.name == "sitecustomize.py" else "python/_sparkflame"
         yield f"{folder}/{path.name}", path.read_bytes()
+    analysis = {
+        path.relative_to(ROOT).as_posix(): path.read_bytes()
+        for pattern in ANALYSIS
+        for path in sorted(PACKAGE.glob(pattern))
+    }
+    yield "io/sparkflame/analysis.zip", zipped({"__main__.py": ANALYSIS_MAIN.encode(), **analysis})
+    yield HISTORY_PLUGINS, b"io.sparkflame.history.HistoryPlugin\n"
+
+
+def zipped(entries: dict[str, bytes]) -> bytes:
+    """With no dates, so that the same sources give the same bytes."""
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        for name, content in entries.items():
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o644 << 16
+            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    return out.getvalue()
 
 
 def packed_async_profiler() -> Iterator[tuple[str, bytes]]:
@@ -107,11 +138,7 @@ def build(*, strict: bool = False) -> Path:
     entries.update(packed_async_profiler())
     # A JVM that has the old jar open must not see it change.
     partial = JAR.with_suffix(".partial")
-    with zipfile.ZipFile(partial, "w") as jar:
-        for name, content in entries.items():
-            entry = zipfile.ZipInfo(name)
-            entry.external_attr = 0o644 << 16
-            jar.writestr(entry, content, zipfile.ZIP_DEFLATED)
+    partial.write_bytes(zipped(entries))
     return partial.replace(JAR)
 
 

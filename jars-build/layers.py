@@ -12,13 +12,13 @@ SOURCES = Path(__file__).resolve().parent / "src" / "io" / "sparkflame"
 # Highest first. Two packages in one layer may not use each other, so there can be no cycle.
 LAYERS = [
     [""],
-    ["executor", "driver", "attach", "agent"],
+    ["executor", "driver", "attach", "agent", "history"],
     ["tasks", "threads", "blocks", "ui"],
     ["workload", "python"],
     ["spark"],
     ["engines", "expressions"],
     ["accounting", "engines.jmx", "engines.async", "engines.perf", "wire", "store"],
-    ["sampling", "redaction", "sources"],
+    ["sampling", "redaction", "sources", "findings"],
     ["config"],
     ["model"],
     ["util"],

@@ -25,7 +25,7 @@ def load(
     unit: str | None = None,
     raw: bool = False,
 ) -> Profile:
-    """Reads files, folders, globs, Hadoop or object store URLs, and live Spark UIs.
+    """Reads files, folders, globs, Hadoop or object store URLs, Spark UIs, and links to the page.
 
     With `spark`, the files are parsed and reduced on its cluster. `interval`, such as "10ms",
     turns bare counts into time; `unit`, such as "ms", declares the numbers in folded files; and
@@ -33,9 +33,10 @@ def load(
     """
     given = [paths] if isinstance(paths, (str, os.PathLike)) else paths
     inputs = find_inputs([os.fspath(path) for path in given])
+    metric = metric or inputs.filters.get("metric")
     profile = load_inputs(inputs, read_options(raw, interval, unit), metric, spark=spark)
     profile.coverage.warn_of_gaps()
-    return profile
+    return profile.filter(**{**inputs.filters, "metric": metric}) if inputs.filters else profile
 
 
 def read_options(raw: bool, interval: str | None, unit: str | None) -> ReadOptions:

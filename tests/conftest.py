@@ -23,8 +23,7 @@ settings.load_profile("seeded")
 
 def pytest_sessionstart():
     """Tests never run against a jar that is older than its sources."""
-    parts = ["jars-build/src", "sparkflame/rules", "sparkflame/worker", "sparkflame/viewer"]
-    sources = [path for part in parts for path in (ROOT / part).rglob("*.*")]
+    sources = [path for part in ("jars-build", "sparkflame") for path in (ROOT / part).rglob("*.*")]
     newest = max(path.stat().st_mtime for path in sources if path.suffix != ".pyc")
     if not BUILD["JAR"].exists() or BUILD["JAR"].stat().st_mtime < newest:
         if not SPARK_4:

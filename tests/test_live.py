@@ -6,25 +6,19 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from urllib.error import HTTPError
-from urllib.request import build_opener
 
 import pandas as pd
 import pytest
 from support.browser import check_against_top
-from support.cluster import SPARK_4, free_port, job, start_job
-from support.java import compile_jar
+from support.cluster import free_port, job, start_job
 from support.profiles import cli, folded
+from support.web import get, login_filter
 
 import sparkflame
 
 pytestmark = pytest.mark.slow
 
-ROUTES = ["", "viewer.js", "api/windows", "api/folded", "api/segment"]
-
-
-def in_this_sparks_api(source):
-    return source if SPARK_4 else source.replace("jakarta.servlet", "javax.servlet")
+ROUTES = ["", "viewer.js", "api/windows", "api/folded", "api/segment", "api/findings"]
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +37,7 @@ def ui(home):
         "spark.sparkflame.window": "1s",
         "spark.sparkflame.budget": "5%",
     }
-    arguments = ["--jars", compile_jar("filter", home, edit=in_this_sparks_api), job("live.py")]
+    arguments = ["--jars", login_filter(home), job("live.py")]
     with (
         (home / "driver.log").open("w") as log,
         start_job(home, *arguments, conf=conf, stderr=log) as process,
@@ -58,22 +52,12 @@ def ui(home):
     assert process.returncode == 0
 
 
-def get(url, user=None):
-    opener = build_opener()
-    opener.addheaders = [("X-User", user)] if user else []
-    try:
-        with opener.open(url) as response:
-            return response.status, response.read()
-    except HTTPError as error:
-        return error.code, error.read()
-
-
 def test_the_tab_agrees_with_top(ui, viewer):
     assert b'href="/sparkflame/"' in get(f"{ui}/jobs/")[1]
     in_range, whole = check_against_top(viewer.open(f"{ui}/sparkflame"), ui, "slow_lookup")
     assert in_range < whole
     assert "2 of 2 executors reported" in viewer.text("#coverage")
-    assert "</script><b>\"bold\" 'query'" in viewer.text("#pick-query")
+    assert "</script><b>\"bold\" 'query'" in "".join(viewer.choices("query"))
     assert all(url.startswith(f"{ui}/sparkflame") for url in viewer.requests)
 
 

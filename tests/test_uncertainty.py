@@ -109,7 +109,7 @@ def test_the_page_shows_counts(tmp_path, viewer):
     assert viewer.text("#tooltip").splitlines() == ["one", "6.27 s (78.7%)", "only 1 sample"]
     viewer.frame_at(1, x=1250)
     assert "no sample fell into" in viewer.text("#tooltip")
-    assert "45 samples" in viewer.page.locator("#pick-stage option").all_inner_texts()[2]
+    assert "45 samples" in viewer.choices("stage")[1]
     viewer.page.get_by_role("button", name="Functions").click()
     assert viewer.page.locator("tbody td").first.inner_text() == "~6.27 s"
 

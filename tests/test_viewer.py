@@ -2,7 +2,7 @@
 
 import pytest
 from playwright.sync_api import expect
-from support.browser import check_against_top
+from support.browser import check_against_top, report_of
 from support.profiles import cli, sample, write_segment
 
 import sparkflame
@@ -29,11 +29,6 @@ def folder(tmp_path):
     }
     write_segment(tmp_path / "profile", samples, coverage=coverage)
     return tmp_path / "profile"
-
-
-def report_of(folder, *options):
-    cli("report", folder, "-o", folder.parent / "report.html", *options)
-    return folder.parent / "report.html"
 
 
 def test_the_drivers_report_agrees_with_top_and_makes_no_request(viewer, python_run):
@@ -91,8 +86,8 @@ def test_the_switches_the_shares_and_the_coverage(viewer, folder):
         " · cost 0.5% of task time"
     )
     assert viewer.text("#gaps") == "nothing came from executors 2"
-    assert "stage 2 · 40.0%, 4.00 s" in viewer.text("#pick-stage")
-    viewer.page.get_by_role("button", name="driver").click()
+    assert viewer.choices("stage")[1].startswith("stage 2 · 4.00 s (40.0%)")
+    viewer.page.get_by_role("button", name="driver", exact=True).click()
     assert viewer.total == 4
     viewer.back()
     viewer.page.get_by_role("button", name="cpu").click()
@@ -113,7 +108,8 @@ def test_users_text_stays_text(viewer, tmp_path):
     viewer.open(report_of(tmp_path / "profile"))
     assert viewer.frame_at(1)[0].strip() == HOSTILE[:-1]
     viewer.page.keyboard.press("4")
-    for selector in ("#pick-query", "#gaps", "tbody"):
+    assert HOSTILE[:-1] in viewer.choices("query")[0]
+    for selector in ("#gaps", "tbody"):
         assert HOSTILE[:-1] in viewer.text(selector)
     assert viewer.page.locator("img").count() == 0
 
@@ -129,7 +125,8 @@ def test_an_empty_profile_says_why(viewer, folder, tmp_path):
 def test_it_works_inline_in_a_notebooks_frame(viewer, folder):
     viewer.page.set_content(sparkflame.load(folder)._repr_html_())
     frame = viewer.page.frame_locator("iframe")
-    frame.locator("#pick-stage").select_option("2")
+    frame.locator("#pick-stage summary").click()
+    frame.locator("#pick-stage button[value='2']").click()
     expect(frame.locator("#total")).to_have_text("4.00 s of task time")
 
 

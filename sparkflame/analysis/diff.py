@@ -61,7 +61,12 @@ def _matched(profile: Profile) -> Profile:
     builder.add_profile(
         replace(profile, stacks=[tuple(map(stable_name, s)) for s in profile.stacks])
     )
-    return replace(builder.build(), chosen_metric=profile.metric, shows_driver=profile.shows_driver)
+    return replace(
+        builder.build(),
+        chosen_metric=profile.metric,
+        shows_driver=profile.shows_driver,
+        filters=profile.filters,
+    )
 
 
 def comparable(before: Profile, after: Profile) -> tuple[Profile, Profile]:

@@ -58,6 +58,7 @@ def diff(
 ) -> None:
     """Print what grew and what shrank."""
     from sparkflame.analysis.diff import comparable, function_changes, regression
+    from sparkflame.renderers.html import comparison_page
 
     plain = output.removesuffix(".gz")
     by_extension = next((name for end, name in _EXTENSIONS.items() if plain.endswith(end)), "table")
@@ -67,22 +68,27 @@ def diff(
     old, new = comparable(*(side.by(*by) if by else side for side in sides))
     rows = function_changes(old, new)
     with opened(output, form) as out:
-        _write(old, new, rows, form, limit, out)
+        if form == "html":
+            out.write(comparison_page(old, new, [_title(before), _title(after)]).encode())
+        else:
+            _write(old, new, rows, form, limit, out)
     if fail_over is not None and (grown := regression(rows, old.total, new.total, fail_over)):
         say(f"{grown}, which is over {fail_over * 100:g}%")
         sys.exit(1)
 
 
+def _title(name: str) -> str:
+    """A page is passed around, and a URL may hold a password."""
+    return re.sub(r"(?<=://)[^/]*@", "", name)
+
+
 def _write(
     old: Profile, new: Profile, rows: list[FunctionChange], form: str, limit: int, out: BinaryIO
 ) -> None:
-    from sparkflame.analysis.diff import side_by_side
-    from sparkflame.renderers import folded, html, terminal
+    from sparkflame.renderers import folded, terminal
 
     if form == "folded":
         folded.write_pair(old, new, out)
-    elif form == "html":
-        html.write(side_by_side(old, new), out)
     elif form == "json":
         totals = {"metric": old.metric, "unit": old.unit, "before": old.total, "after": new.total}
         document = {**totals, "functions": [row._asdict() for row in rows]}

@@ -45,12 +45,12 @@ def explain(
         if labels
     ]
     if as_json:
-        document = {**explanation.to_json(), "metric": profile.metric, "unit": profile.unit}
+        document = explanation.document(profile)
         if by:
             document["categories"] = [
                 {**labels, **row._asdict()} for labels, _, rows in parts for row in rows
             ]
-        print_json({**document, "gaps": profile.coverage.gaps()})
+        print_json(document)
         return
     print_text(explanation_text(profile, explanation))
     for labels, part, rows in parts:

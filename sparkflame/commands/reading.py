@@ -105,7 +105,8 @@ def read(
     options = read_options(raw, interval, unit)
     inputs = find_inputs(names)
     check(inputs)
-    used = {name for name, value in filters.items() if value is not None}
+    filters = inputs.filters | {name: x for name, x in filters.items() if x is not None}
+    used = set(filters)
     needed = {"role", *used, *(["time"] if used & {"since", "until", "last"} else [])}
     needed |= {"time"} if "window" in (only_labels or ()) else set()
     with closing(Progress(inputs.size)) as progress:

@@ -13,7 +13,7 @@ from sparkflame.errors import SparkflameError, warn
 from sparkflame.model import selection
 from sparkflame.model.builder import ProfileBuilder
 from sparkflame.model.coverage import Coverage
-from sparkflame.model.terms import METRICS, WINDOW, Column, Labels, Stack
+from sparkflame.model.terms import METRICS, NO_VALUE, WINDOW, Column, Labels, Stack
 from sparkflame.model.workload import Workload
 from sparkflame.times import Moment, parse_moment
 
@@ -40,6 +40,8 @@ class Profile:
     chosen_metric: str | None = None
     shows_driver: bool = False
     workload: Workload = field(default_factory=Workload)
+    filters: tuple[str, ...] = ()
+    """The conditions that `filter` was given, such as "stage=3"."""
 
     @property
     def metrics(self) -> list[str]:
@@ -73,9 +75,10 @@ class Profile:
         """Keeps the samples that meet every condition.
 
         A label takes one value or several, as in `stage=3` or `executor=["1", "2"]`; `thread`
-        and `description` match a part of the text. `since` and `until` keep the windows that
-        reach into the range, and `last` the newest windows. `focus` keeps, and `ignore` drops,
-        the stacks with a frame that matches a regular expression.
+        and `description` match a part of the text, or all of it after an "=". "(none)" matches
+        samples that lack the label. `since` and `until` keep the windows that reach into the
+        range, and `last` the newest windows. `focus` keeps, and `ignore` drops, the stacks with
+        a frame that matches a regular expression.
         """
         if metric is not None and metric not in self.metrics:
             raise SparkflameError(f"the profile has no {metric}; it has {', '.join(self.metrics)}")
@@ -100,8 +103,10 @@ class Profile:
         for name, wanted in labels.items():
             if wanted is not None:
                 keep &= selection.by_label(self.label_sets, columns["labels"], name, wanted)
+        conditions = dict(labels, since=since, until=until, last=last, focus=focus, ignore=ignore)
         return replace(
             self.where(keep),
+            filters=self.filters + selection.in_words(conditions),
             chosen_metric=metric or self.chosen_metric,
             shows_driver=shows_driver,
         )
@@ -150,7 +155,7 @@ class Profile:
         if WINDOW in labels:
             label_sets, of_sets = selection.with_windows(label_sets, self.columns)
         roots = [
-            tuple(f"{label}={each.get(label, '(none)')}" for label in labels) for each in label_sets
+            tuple(f"{label}={each.get(label, NO_VALUE)}" for label in labels) for each in label_sets
         ]
         width = max(1, len(self.stacks))
         pairs = of_sets * width + self.columns["stack"]
@@ -183,7 +188,10 @@ class Profile:
         for part in parts:
             builder.add_profile(part.visible() if shows_driver else part)
         metric = chosen.pop() if chosen else None
-        return replace(builder.build(), chosen_metric=metric, shows_driver=shows_driver)
+        filters = tuple(dict.fromkeys(each for part in parts for each in part.filters))
+        return replace(
+            builder.build(), chosen_metric=metric, shows_driver=shows_driver, filters=filters
+        )
 
     def __add__(self, other: Profile) -> Profile:
         return Profile.merge([self, other]) if isinstance(other, Profile) else NotImplemented

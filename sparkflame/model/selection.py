@@ -10,7 +10,7 @@ from typing import Callable
 import numpy as np
 
 from sparkflame.errors import SparkflameError
-from sparkflame.model.terms import LABELS, WINDOW, Column, Labels, Stack
+from sparkflame.model.terms import LABELS, NO_VALUE, WINDOW, Column, Labels, Stack
 from sparkflame.shared_rules import SHARED
 
 _WINDOWS_IN_FLIGHT = int(SHARED["windows_in_flight"])
@@ -22,18 +22,27 @@ def check_label(name: str) -> str:
     return name
 
 
-def by_label(label_sets: Sequence[Labels], ids: Column, name: str, wanted: object) -> Column:
+def in_words(conditions: Mapping[str, object]) -> tuple[str, ...]:
+    given = ((name, wanted) for name, wanted in conditions.items() if wanted is not None)
+    return tuple(f"{name}={','.join(_choices(wanted))}" for name, wanted in given)
+
+
+def _choices(wanted: object) -> list[str]:
     several = isinstance(wanted, Iterable) and not isinstance(wanted, str)
-    choices = {str(value) for value in wanted} if several else {str(wanted)}  # type: ignore[attr-defined]
+    return [str(value) for value in wanted] if several else [str(wanted)]  # type: ignore[attr-defined]
+
+
+def by_label(label_sets: Sequence[Labels], ids: Column, name: str, wanted: object) -> Column:
+    choices = set(_choices(wanted))
     matches = _matcher(check_label(name), choices)
-    kept = [name in labels and matches(str(labels[name])) for labels in label_sets]
+    kept = [matches(str(x[name])) if name in x else NO_VALUE in choices for x in label_sets]
     mask: Column = np.array(kept, bool)[ids]
     return mask
 
 
 def _matcher(name: str, choices: set[str]) -> Callable[[str], bool]:
     if name in ("thread", "description"):
-        return lambda text: any(choice in text for choice in choices)
+        return lambda text: f"={text}" in choices or any(choice in text for choice in choices)
     if name == "tags":
         return lambda text: not choices.isdisjoint(text.split(","))
     return choices.__contains__

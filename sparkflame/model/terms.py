@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, Union
 
 from numpy.typing import NDArray
 
+from sparkflame.shared_rules import SHARED
+
 FORMAT_VERSION = 1
 
 Stack = tuple[str, ...]
@@ -15,26 +17,11 @@ Stack = tuple[str, ...]
 Labels = Mapping[str, Union[str, int]]
 Column = NDArray[Any]
 
-NUMERIC_LABELS = ("query", "job", "stage", "task", "batch")
-LABELS = (
-    "application",
-    "role",
-    "executor",
-    "host",
-    "thread",
-    "query",
-    "job",
-    "description",
-    "stage",
-    "task",
-    "state",
-    "tags",
-    "container",
-    "attempt",
-    "source",
-    "batch",
-    "phase",
-)
+NUMERIC_LABELS = tuple(SHARED["numeric_labels"].split())
+LABELS = tuple(SHARED["labels"].split())
+
+NO_VALUE = SHARED["no_value"]
+"""Stands for a label that a sample lacks."""
 
 WINDOW = "window"
 """No label, but a profile can be split by it as by one."""

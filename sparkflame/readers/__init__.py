@@ -35,7 +35,7 @@ def read_inputs(
     for file, is_named in inputs.files.items():
         try:
             with files.reading(file.path), files.file_system(file.path).open(file.path) as stream:
-                builder.absorb(read_file(stream, file.path, options, on_read))
+                builder.absorb(read_file(stream, file.path, options, on_read, is_named=is_named))
         except Unreadable as error:
             if is_named:
                 raise

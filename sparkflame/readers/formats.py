@@ -7,7 +7,7 @@ import re
 from typing import Any, BinaryIO, Callable
 
 from sparkflame.model import ProfileBuilder
-from sparkflame.readers import folded, jfr, perf, thread_dump
+from sparkflame.readers import folded, jfr, page, perf, thread_dump
 from sparkflame.readers.limits import PastLimit, Unreadable
 from sparkflame.readers.segment import DAMAGE, damage_message, parse_lines, read_records
 from sparkflame.readers.sink import ReadOptions, Sink
@@ -30,10 +30,13 @@ def read_file(
     name: str,
     options: ReadOptions,
     on_read: Callable[[int], None] = lambda _: None,
+    *,
+    is_named: bool = True,
 ) -> ProfileBuilder:
+    """A page that was only found in a folder is refused: its profile is most likely there too."""
     sink = Sink(name, options)
     try:
-        expected = _read(Content(stream, on_read), sink)
+        expected = _read(Content(stream, on_read), sink, is_named)
         return sink.finish(expected) if expected else sink.builder
     except (Unreadable, PastLimit) as error:
         raise type(error)(f"{name} {error}") from None
@@ -41,7 +44,7 @@ def read_file(
         raise Unreadable(damage_message(name, error)) from None
 
 
-def _read(content: Content, sink: Sink) -> str | None:
+def _read(content: Content, sink: Sink, is_named: bool) -> str | None:
     """Returns what the file should hold, unless it is sparkflame's own and may be empty."""
     head = content.head
     if not head:
@@ -50,6 +53,9 @@ def _read(content: Content, sink: Sink) -> str | None:
         return jfr.read(content.bytes, sink)
     if _SEGMENT.match(head):
         read_records(parse_lines(content.whole(), sink.name), sink.name, sink.builder)
+        return None
+    if is_named and page.recognises(head) and head.startswith(b"<"):
+        page.read(content.whole(), sink.name, sink.builder)
         return None
     for magic, advice in _NOT_READ.items():
         if head.startswith(magic) and (

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from sparkflame import files
 from sparkflame.errors import SparkflameError, warn
 from sparkflame.files import File
+from sparkflame.readers.links import split_link
 from sparkflame.readers.live import is_live
 from sparkflame.readers.store import folder_of
 
-_DERIVED = ("profile.folded", "report.html", "manifest.json")
+_DERIVED = ("profile.folded", "report.html", "manifest.json", "findings.json")
 
 
 @dataclass
@@ -22,6 +24,8 @@ class Inputs:
     """Other files, and whether each was named itself and not only found in a folder."""
     urls: list[str] = field(default_factory=list)
     has_stdin: bool = False
+    filters: dict[str, Any] = field(default_factory=dict)
+    """Those that links to the page hold."""
 
     @property
     def size(self) -> int:
@@ -42,7 +46,11 @@ class Inputs:
 def find_inputs(names: Sequence[str]) -> Inputs:
     if not names:
         raise SparkflameError("there is no input to read")
-    inputs = Inputs(urls=list(dict.fromkeys(filter(is_live, names))), has_stdin="-" in names)
+    names, filters = zip(*map(split_link, names))
+    if any(each != filters[0] for each in filters):
+        raise SparkflameError("a link's filters would apply to all inputs; give that link alone")
+    urls = list(dict.fromkeys(filter(is_live, names)))
+    inputs = Inputs(urls=urls, has_stdin="-" in names, filters=filters[0])
     found: dict[File, bool] = {}
     for name in names:
         if name != "-" and not is_live(name):

@@ -1,4 +1,4 @@
-"""Reads a running application's profile from its Spark UI."""
+"""Reads an application's profile from its Spark UI, or from the History Server."""
 
 from __future__ import annotations
 
@@ -8,9 +8,11 @@ import re
 from sparkflame.errors import SparkflameError
 from sparkflame.model import ProfileBuilder
 from sparkflame.readers.segment import read_segment
+from sparkflame.text import printable
 
 _UI_PAGE = re.compile(r"(?<!/)/(sparkflame|jobs|stages|storage|environment|executors|SQL)(/.*)?$")
 _TIMEOUT_SECONDS = 60
+_LONGEST_MESSAGE = 1000
 
 
 def is_live(name: str) -> bool:
@@ -25,11 +27,14 @@ def read_live(url: str, builder: ProfileBuilder, last: int | None) -> None:
 
     base = _UI_PAGE.sub("", re.sub(r"[?#].*", "", url)).rstrip("/")
     route = f"{base}/sparkflame/api/segment" + (f"?last={last}" if last else "")
-    no_tab = f"{base} has no sparkflame tab: it is not the UI of a live job that runs the plugin"
+    no_tab = f"{base} has no sparkflame tab: it is not the UI of a job that runs the plugin"
     try:
         with urlopen(route, timeout=_TIMEOUT_SECONDS) as response:
             body = response.read()
     except HTTPError as error:
+        if error.headers.get_content_type() == "text/plain":
+            said = printable(error.read(_LONGEST_MESSAGE).decode(errors="replace")).strip()
+            raise SparkflameError(f"{base} answered {error.code}: {said}") from None
         refusal = f"{base} refused the request: {error.code} {error.reason}"
         raise SparkflameError(no_tab if error.code == 404 else refusal) from None
     except (OSError, HTTPException, ValueError) as error:

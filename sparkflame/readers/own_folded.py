@@ -14,9 +14,12 @@ from sparkflame.model import ProfileBuilder
 from sparkflame.model.terms import METRICS, TIME
 from sparkflame.readers.store import read_folder
 from sparkflame.text import clean_frame
+from sparkflame.times import MICROS
 
 _OWN_NAME = re.compile(r"(.*)/(?:sparkflame-)?profile\.folded(?:\.gz)?")
 _NAMES_ITS_UNIT = re.compile(r".*\.ms\.folded(?:\.gz)?")
+# A browser numbers a name that it has used before.
+_DOWNLOAD = re.compile(r"\bsparkflame-((?:wall|cpu|lock)\.[mu]s|alloc\.bytes)[ (\d)]*\.folded$")
 
 # Other tools' files can have the same name, but do not spell frames this way.
 _OWN_MARKS = (" (operator);", " (GeneratedIterator", "[unsampled]", ".hasNext;manager (pyspark/")
@@ -43,6 +46,9 @@ def origin_of(name: str, stacks: Collection[str]) -> Origin | None:
     if beside and not beside.samples_per_number.keys().isdisjoint(stacks):
         return beside
     is_own = own_name and (has_own_frames(stacks) or any(_TASK_FRAME in each for each in stacks))
+    if download := _DOWNLOAD.search(name):
+        metric, unit = download[1].split(".")
+        return Origin(metric, MICROS.get(unit, 1), {})
     return Origin(TIME, 1000, {}) if is_own or _NAMES_ITS_UNIT.fullmatch(name) else None
 
 

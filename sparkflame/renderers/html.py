@@ -3,23 +3,39 @@
 from __future__ import annotations
 
 import base64
+import json
+from collections.abc import Sequence
 from html import escape
 from typing import BinaryIO
 
 from sparkflame import viewer
 from sparkflame.analysis.categories import OwnRules
+from sparkflame.analysis.diff import function_changes, side_by_side
 from sparkflame.analysis.explain import explain
+from sparkflame.analysis.uncertainty import has_counts
 from sparkflame.model import Profile
 from sparkflame.renderers import segment
 
 
 def page(profile: Profile, own_rules: OwnRules = ()) -> str:
-    is_comparison = any("side" in labels for labels in profile.label_sets[:1])
-    extra = (
-        [] if is_comparison else [{"kind": "explanation", **explain(profile, own_rules).to_json()}]
-    )
-    data = base64.b64encode(segment.encode(profile, extra=extra)).decode()
-    return viewer.offline_page().replace(viewer.DATA, data)
+    if any("side" in labels for labels in profile.label_sets[:1]):
+        return _filled(profile, None)
+    return _filled(profile, explain(profile, own_rules).document(profile))
+
+
+def comparison_page(before: Profile, after: Profile, names: Sequence[str]) -> str:
+    changes = function_changes(before, after)
+    significant = [row.function for row in changes if row.significant]
+    is_judged = has_counts(before) and has_counts(after)
+    record = {"names": list(names), "significant": significant if is_judged else None}
+    return _filled(side_by_side(before, after), None, {"kind": "comparison", **record})
+
+
+def _filled(profile: Profile, findings: object, *records: segment.Record) -> str:
+    extra = [*records, {"kind": "filters", "filters": profile.filters}]
+    parts = (segment.encode(profile, extra=extra), json.dumps(findings).encode())
+    data, found = (base64.b64encode(part).decode() for part in parts)
+    return viewer.offline_page().replace(viewer.FINDINGS, found).replace(viewer.DATA, data)
 
 
 def write(profile: Profile, out: BinaryIO) -> None:

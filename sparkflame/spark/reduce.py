@@ -122,7 +122,7 @@ def _read(
         read = ProfileBuilder()
         try:
             if path in named:
-                read = read_file(io.BytesIO(content), path, options)
+                read = read_file(io.BytesIO(content), path, options, is_named=named[path])
             else:
                 part.headers.append((path, read_segment(io.BytesIO(content), path, read)))
                 part.folder_metrics |= {(folder_of(path), name) for name in read.metrics_held()}

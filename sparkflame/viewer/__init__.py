@@ -9,6 +9,9 @@ from pathlib import Path
 DATA = "@SPARKFLAME_DATA@"
 """Stands for a segment's bytes, in base64, in the offline page."""
 
+FINDINGS = "@SPARKFLAME_FINDINGS@"
+"""The same for the JSON of its findings."""
+
 _HOME = Path(__file__).resolve().parent
 _IMPORT = re.compile(r'^import [^;]*?"\./([\w-]+\.js)";\n', re.MULTILINE)
 _NO_NETWORK = (
@@ -51,7 +54,8 @@ def _page(head: str, scripts: str) -> str:
 def offline_page() -> str:
     policy = f'<meta http-equiv="Content-Security-Policy" content="{_NO_NETWORK}">'
     data = f'<script type="text/plain" id="data">{DATA}</script>'
-    return _page(policy, f'{data}<script type="module">{script()}</script>')
+    findings = f'<script type="text/plain" id="found">{FINDINGS}</script>'
+    return _page(policy, f'{findings}{data}<script type="module">{script()}</script>')
 
 
 def live_page() -> str:

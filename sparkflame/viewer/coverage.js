@@ -1,7 +1,7 @@
 // Says what the profile is of, what it lacks, and why it may be empty.
 
 import { byId, element } from "./dom.js";
-import { amount, percent, printable } from "./format.js";
+import { amount, clockTime, percent, printable } from "./format.js";
 import { SHARED } from "./shared.js";
 
 const IN_HEADLINE = ["gap_dropped_us", "gap_stacks_cut"];
@@ -10,7 +10,7 @@ const IN_HEADLINE = ["gap_dropped_us", "gap_stacks_cut"];
 export function showCoverage({ records, labels }) {
   const { executors = {}, samplers = {}, counters = {}, notes = [] } = records.coverage ?? {};
   const header = records.sparkflame;
-  const applications = [...new Set(labels.application ?? [header.application])].filter(Boolean);
+  const applications = [...new Set(labels.application)].filter(Boolean);
   const subject = applications.length > 2 ? [`${applications.length} applications`] : applications;
   const title = printable([header.name, ...subject].filter(Boolean).join(" · "));
   byId("title").textContent = title;
@@ -27,7 +27,7 @@ export function showCoverage({ records, labels }) {
     ran.length && `sampler ${ran.join(", ")}`,
     counters.task_us && `cost ${percent(counters.cost_us ?? 0, counters.task_us)} of task time`,
     !counters.task_us && counters.cost_us && `cost ${amount(counters.cost_us, "cpu")}`,
-    header.final === false && "still running",
+    header.final === false && "not finished",
   ]
     .filter(Boolean)
     .join(" · ");
@@ -49,13 +49,49 @@ export function showCoverage({ records, labels }) {
   );
 }
 
+/** @param {import("./segment.js").Profile} profile */
+export function showComparison({ records, labels }) {
+  if (!labels.side) return;
+  const { names: [before, after] = ["before", "after"], significant } = records.comparison ?? {};
+  const noise = significant
+    ? "Only functions that changed beyond noise, over the whole runs, have a colour. Other metrics and roles are not judged."
+    : "Without sample counts, no change can be told from noise.";
+  byId("comparison").textContent = printable(
+    `Before: ${before} → after: ${after}. A frame is as wide as its part of both. ${noise}`,
+  );
+}
+
+/**
+ * @param {import("./segment.js").Profile} profile
+ * @param {import("./selection.js").Selection} selection
+ */
+export function whyUnfinished({ records, completeUntil, zone }, { labels, isOpenEnded }) {
+  const isOver = labels.some(([name, test]) => {
+    /** @type {{id: number, running?: boolean, end: number}[]} */
+    const entries = records[{ query: "queries", stage: "stages" }[name] ?? ""]?.entries ?? [];
+    const chosen = entries.filter(({ id }) => test(id));
+    return chosen.length && chosen.every(({ running, end }) => !running && end <= completeUntil);
+  });
+  if (completeUntil === Infinity || !isOpenEnded || isOver) return [];
+  const since = completeUntil
+    ? `The window from ${clockTime(completeUntil, zone, false)}`
+    : "The first window";
+  return [`${since} is unfinished, so these figures may lack the work since then.`];
+}
+
 /**
  * @param {import("./segment.js").Profile} profile
  * @param {import("./selection.js").Selection} selection
  * @param {boolean} isFiltered
  */
 export function whyEmpty({ records, labels }, { role, metric }, isFiltered) {
-  if (isFiltered) return "No sample matches these filters.";
+  if (isFiltered) {
+    const mayCome =
+      records.sparkflame.final === false
+        ? " yet; data comes a few seconds after its window ends"
+        : "";
+    return `No sample matches these filters${mayCome}.`;
+  }
   if (labels.role?.some((each) => (each === "driver") === (role === "driver"))) {
     return `The samples have no ${metric}.`;
   }

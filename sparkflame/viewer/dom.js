@@ -36,3 +36,39 @@ export function freshContext(canvas, height) {
   context.scale(devicePixelRatio, devicePixelRatio);
   return context;
 }
+
+/** Whether Spark's UI serves the page. Otherwise the page holds its own data. */
+export const isServed = !document.getElementById("data");
+
+/** In Spark's UI, the default is the theme of its other pages. @param {string | undefined} chosen */
+export function showTheme(chosen) {
+  const { dataset } = document.documentElement;
+  const sparks = isServed ? (dataset.sparkTheme ?? localStorage.getItem("spark-theme")) : null;
+  const browsers = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  dataset.theme = chosen ?? sparks ?? browsers;
+}
+
+/** In the place of the graph. Gives the ids of the parts that it shows. @param {string} text */
+export function showMessage(text) {
+  byId("message").textContent = text;
+  byId("message").hidden = false;
+  return ["message"];
+}
+
+/** Keeps the focus, and how far tables are scrolled, while they are made anew. @param {() => void} redraw */
+export function keepingPlace(redraw) {
+  const focused = document.activeElement;
+  const home = focused?.parentElement?.closest("[id]")?.id;
+  const scrolled = [...document.querySelectorAll(".listing")].map(({ id, scrollLeft }) => ({
+    id,
+    scrollLeft,
+  }));
+  redraw();
+  for (const { id, scrollLeft } of scrolled) byId(id).scrollLeft = scrollLeft;
+  if (home && focused && !focused.isConnected) {
+    const stops = /** @type {HTMLElement[]} */ ([
+      ...document.querySelectorAll(`#${home} ${focused.tagName}`),
+    ]);
+    stops.find((each) => each.textContent === focused.textContent)?.focus({ preventScroll: true });
+  }
+}

@@ -1,14 +1,16 @@
 // Draws a tree on a canvas, root at the top, and follows the pointer and the keys on it.
 
-import { byId, freshContext, themeColour } from "./dom.js";
-import { amount, fittedName, percent } from "./format.js";
+import { byId, element, freshContext, themeColour } from "./dom.js";
+import { fittedName, tickText, tickUnit } from "./format.js";
 import { KINDS } from "./kinds.js";
-import { sampleText, UNSAMPLED } from "./samples.js";
+import { noiseNote, sampleText, UNSAMPLED, WITHIN_NOISE } from "./samples.js";
+import { sumText } from "./selection.js";
 import { SHARED } from "./shared.js";
-import { frameKey } from "./state.js";
 import { pathTo } from "./tree.js";
 
-const ROW = 19;
+export const ROW = 19;
+export const FRAME_FONT = "11px ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace";
+const PIXELS_PER_TICK = 110;
 const NARROWEST = 1;
 const MOST_ROWS = 400;
 const ANCESTORS_SHOWN = 4;
@@ -17,6 +19,8 @@ const CHARACTER = 6.7;
 /**
  * @typedef {import("./tree.js").TreeNode} GraphNode
  * @typedef {{node: GraphNode, x: number, width: number}} Box
+ * @typedef {{x: number, y: number, width: number, label: string, layers: [string, number][],
+ *   node?: GraphNode, title?: string}} Shape a layer is a colour and its opacity
  * @typedef {object} Scene
  * @property {import("./tree.js").Tree} tree
  * @property {string} zoom the path to the frame that fills the width
@@ -25,6 +29,9 @@ const CHARACTER = 6.7;
  */
 
 export class FlameGraph {
+  /** The footer describes this one, while it shows. @type {FlameGraph | null} */
+  static lastUsed = null;
+
   /**
    * @param {HTMLElement} canvas
    * @param {(zoom: string) => void} onZoom
@@ -32,6 +39,7 @@ export class FlameGraph {
    */
   constructor(canvas, onZoom, onInspect) {
     this.canvas = /** @type {HTMLCanvasElement} */ (canvas);
+    this.scale = byId(`${canvas.id}-scale`);
     this.onZoom = onZoom;
     this.onInspect = onInspect;
     /** @type {Scene | null} */
@@ -40,6 +48,9 @@ export class FlameGraph {
     this.rows = [];
     /** @type {GraphNode | null} */
     this.cursor = null;
+    canvas.onfocus = () => {
+      FlameGraph.lastUsed = this;
+    };
     canvas.onclick = (event) => this.zoomTo(this.nodeAt(event));
     canvas.oncontextmenu = (event) => !this.inspect(this.nodeAt(event));
     canvas.onmousemove = (event) => this.hover(event);
@@ -51,12 +62,9 @@ export class FlameGraph {
   /** @param {Scene} scene */
   show(scene) {
     const { tree } = scene;
-    let zoomed = tree.root;
-    for (const key of scene.zoom.split(".")) {
-      const next = tree.childrenOf(zoomed).find((child) => frameKey(tree.nameOf(child)) === key);
-      if (!next) break;
-      zoomed = next;
-    }
+    const zoomed = tree.nodeAt(scene.zoom) ?? tree.root;
+    const staysZoomed = this.scene?.zoom === scene.zoom && this.cursor;
+    const cursor = staysZoomed && tree.nodeAt(this.scene?.tree.zoomOf(staysZoomed) ?? "");
     this.scene = scene;
     this.canvas.hidden = false;
     const width = this.canvas.clientWidth;
@@ -69,49 +77,72 @@ export class FlameGraph {
       this.rows.push(row);
     }
     this.zoomed = zoomed;
-    this.moveCursor(zoomed);
+    this.showScale(zoomed, width);
+    const isDrawn = cursor && this.rows.some((row) => row.some((box) => box.node === cursor));
+    this.moveCursor(isDrawn ? cursor : zoomed);
+  }
+
+  /** A comparison has none, since its widths are of both runs. @param {GraphNode} zoomed @param {number} width */
+  showScale({ value }, width) {
+    const { metric, beforeByStack } = /** @type {Scene} */ (this.scene).tree.selection;
+    const least = (value * PIXELS_PER_TICK) / width;
+    const [size] = tickUnit(least, metric);
+    const power = size * 10 ** Math.floor(Math.log10(least / size));
+    const step = power * ([1, 2, 5].find((each) => each * power >= least) ?? 10);
+    const count = beforeByStack ? 0 : Math.floor((value - least / 2) / step) + 1;
+    const ticks = Array.from({ length: count }, (_, index) => {
+      const tick = element("span", {}, index ? tickText(index * step, metric) : "0");
+      tick.style.left = `${(100 * index * step) / value}%`;
+      return tick;
+    });
+    this.scale.replaceChildren(...ticks);
+  }
+
+  /** The stacks that pass through the frame that fills the width. */
+  zoomedStacks() {
+    const { tree, zoom } = /** @type {Scene} */ (this.scene);
+    return tree.withStacks(tree.selection.byStack).nodeAt(zoom)?.stacks ?? [];
+  }
+
+  /** @returns {Shape[]} */
+  shapes() {
+    const { tree, kinds, matches } = /** @type {Scene} */ (this.scene);
+    const names = [...Object.keys(KINDS), "marker", "match", "grew", "shrank"];
+    const colours = Object.fromEntries(names.map((name) => [name, themeColour(name)]));
+    const isComparison = Boolean(tree.selection.beforeByStack);
+    return this.rows.flatMap((row, depth) =>
+      row.map(({ node, x, width }) => {
+        const opacity = depth < (this.firstZoomedRow ?? 0) ? 0.5 : 1;
+        const kind = isComparison ? "marker" : (kinds[node.frame] ?? "marker");
+        /** @type {Shape["layers"]} */
+        const layers = [[matches?.[node.frame] ? colours.match : colours[kind], opacity]];
+        if (
+          isComparison &&
+          !matches?.[node.frame] &&
+          node.frame >= 0 &&
+          noiseNote(tree.profile, tree.selection, node.frame) !== WITHIN_NOISE
+        ) {
+          const change = (node.value - 2 * node.before) / node.value;
+          layers.push([
+            change > 0 ? colours.grew : colours.shrank,
+            opacity * Math.min(1, 2 * Math.abs(change)),
+          ]);
+        }
+        const room = Math.floor((width - 6) / CHARACTER);
+        const mark = node.hidesFrames && room > 12 ? "⋯ " : "";
+        const label = room > 2 ? mark + fittedName(tree.nameOf(node), room - mark.length) : "";
+        return { node, x, y: depth * ROW, width: Math.max(width - 1, 0.6), layers, label };
+      }),
+    );
   }
 
   draw() {
-    const { tree, kinds, matches } = /** @type {Scene} */ (this.scene);
     const context = freshContext(this.canvas, this.rows.length * ROW);
-    const names = [...Object.keys(KINDS), "marker", "match", "text", "grew", "shrank"];
-    const colours = Object.fromEntries(names.map((name) => [name, themeColour(name)]));
-    const isComparison = Boolean(tree.selection.beforeByStack);
-    context.font = "11px ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace";
-    context.textBaseline = "middle";
-    context.strokeStyle = colours.text;
-    this.rows.forEach((row, depth) => {
-      const y = depth * ROW;
-      const opacity = depth < (this.firstZoomedRow ?? 0) ? 0.5 : 1;
-      for (const { node, x, width } of row) {
-        const inner = Math.max(width - 1, 0.6);
-        const kind = isComparison ? "marker" : (kinds[node.frame] ?? "marker");
-        context.globalAlpha = opacity;
-        context.fillStyle = matches?.[node.frame] ? colours.match : colours[kind];
-        context.fillRect(x, y, inner, ROW - 1);
-        if (isComparison && !matches?.[node.frame]) {
-          const change = (node.value - 2 * node.before) / node.value;
-          context.globalAlpha = opacity * Math.min(1, 2 * Math.abs(change));
-          context.fillStyle = change > 0 ? colours.grew : colours.shrank;
-          context.fillRect(x, y, inner, ROW - 1);
-        }
-        context.globalAlpha = 1;
-        const room = Math.floor((width - 6) / CHARACTER);
-        if (room > 2) {
-          const mark = node.hidesFrames && room > 12 ? "⋯ " : "";
-          context.fillStyle = colours.text;
-          context.fillText(
-            mark + fittedName(tree.nameOf(node), room - mark.length),
-            x + 3,
-            y + ROW / 2,
-            width - 5,
-          );
-        }
-        if (node === this.cursor && node.parent)
-          context.strokeRect(x + 0.5, y + 0.5, inner - 1, ROW - 2);
-      }
-    });
+    const shapes = this.shapes();
+    paint(context, shapes);
+    const chosen = shapes.find(({ node }) => node === this.cursor && node.parent);
+    context.strokeStyle = themeColour("text");
+    if (chosen) context.strokeRect(chosen.x + 0.5, chosen.y + 0.5, chosen.width - 1, ROW - 2);
   }
 
   /** @param {MouseEvent} event */
@@ -123,21 +154,15 @@ export class FlameGraph {
   /** @param {GraphNode} node */
   describe(node) {
     const { tree } = /** @type {Scene} */ (this.scene);
-    const { metric, total, beforeByStack } = tree.selection;
-    const name = tree.nameOf(node);
-    if (beforeByStack) {
-      const after = node.value - node.before;
-      const change = node.before ? percent(after - node.before, node.before) : "new";
-      const sign = node.before && after >= node.before ? "+" : "";
-      return [name, `${amount(node.before, metric)} → ${amount(after, metric)} (${sign}${change})`];
-    }
-    return [name, `${amount(node.value, metric)} (${percent(node.value, total)})`];
+    return [tree.nameOf(node), sumText(tree.selection, node, tree.selection.total)];
   }
 
   /** How sure its figures are. @param {GraphNode} node */
   certainty(node) {
     const { tree } = /** @type {Scene} */ (this.scene);
     if (tree.nameOf(node) === UNSAMPLED) return [SHARED.unsampled];
+    if (tree.selection.beforeByStack)
+      return [noiseNote(tree.profile, tree.selection, node.frame)].filter(Boolean);
     return tree.selection.samplesByStack ? [sampleText(node.samples)] : [];
   }
 
@@ -152,7 +177,10 @@ export class FlameGraph {
       tooltip.style.left = "0";
       const room = innerWidth - tooltip.offsetWidth - 24;
       tooltip.style.left = `${Math.max(0, Math.min(event.clientX + 12, room))}px`;
-      tooltip.style.top = `${Math.min(event.clientY + 16, innerHeight - tooltip.offsetHeight)}px`;
+      // Clear of the frame's row, and of the next one, which shows what it calls.
+      const top = event.clientY - (event.offsetY % ROW);
+      const fitsAbove = top - 4 >= tooltip.offsetHeight;
+      tooltip.style.top = `${fitsAbove ? top - 4 - tooltip.offsetHeight : top + 2 * ROW}px`;
     }
   }
 
@@ -160,8 +188,12 @@ export class FlameGraph {
   moveCursor(node) {
     if (node) {
       this.cursor = node;
-      byId("detail").textContent = this.describe(node).reverse().join("  ");
       this.draw();
+      const { lastUsed } = FlameGraph;
+      if (lastUsed && lastUsed !== this && !lastUsed.canvas.hidden) return;
+      byId("detail").textContent = this.describe(node).reverse().join("  ");
+      byId("inspect").hidden = node.frame < 0;
+      byId("inspect").onclick = () => this.inspect(node);
     }
   }
 
@@ -169,10 +201,7 @@ export class FlameGraph {
   zoomTo(node) {
     const tree = this.scene?.tree;
     byId("tooltip").hidden = true;
-    if (node && tree) {
-      const keys = pathTo(node).map((each) => frameKey(tree.nameOf(each)));
-      this.onZoom(keys.join("."));
-    }
+    if (node && tree) this.onZoom(tree.zoomOf(node));
   }
 
   /** @param {GraphNode | null | undefined} node */
@@ -200,7 +229,31 @@ export class FlameGraph {
       c: () => this.inspect(this.cursor),
     };
     actions[key]?.();
+    if (key.startsWith("Arrow")) this.scrollToCursor();
     return key in actions;
+  }
+
+  scrollToCursor() {
+    const depth = this.rows.findIndex((row) => row.some((box) => box.node === this.cursor));
+    const y = this.canvas.getBoundingClientRect().top + depth * ROW;
+    scrollBy(0, Math.min(0, y - innerHeight / 4) + Math.max(0, y + 4 * ROW - innerHeight));
+  }
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Shape[]} shapes */
+export function paint(context, shapes) {
+  const text = themeColour("text");
+  context.font = FRAME_FONT;
+  context.textBaseline = "middle";
+  for (const { x, y, width, layers, label } of shapes) {
+    for (const [colour, opacity] of layers) {
+      context.globalAlpha = opacity;
+      context.fillStyle = colour;
+      context.fillRect(x, y, width, ROW - 1);
+    }
+    context.globalAlpha = 1;
+    context.fillStyle = text;
+    if (label) context.fillText(label, x + 3, y + ROW / 2, width - 4);
   }
 }
 

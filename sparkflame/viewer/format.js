@@ -16,10 +16,36 @@ export function percent(part, whole) {
   return `${(whole ? (100 * part) / whole : 0).toFixed(1)}%`;
 }
 
-/** @param {number} micros @param {boolean} withDate */
-export function clockTime(micros, withDate) {
+/** @param {number} micros @param {string | undefined} timeZone @param {boolean} withDate */
+export function clockTime(micros, timeZone, withDate) {
   const time = new Date(micros / 1000);
-  return withDate ? time.toLocaleString() : time.toLocaleTimeString();
+  return withDate
+    ? time
+        .toLocaleString("en-ZA", {
+          timeZone,
+          timeZoneName: "short",
+          year: "numeric",
+          month: "2-digit",
+          day: "2-digit",
+          hour: "2-digit",
+          minute: "2-digit",
+          second: "2-digit",
+        })
+        .replace(",", "")
+    : time.toLocaleTimeString("en-ZA", { timeZone });
+}
+
+/** A round value on an axis. @param {number} value @param {string} metric */
+export function tickText(value, metric) {
+  const [size, unit] = tickUnit(value, metric);
+  return `${(value / size).toLocaleString("en-US")} ${unit}`;
+}
+
+/** @param {number} value @param {string} metric @returns {[number, string]} */
+export function tickUnit(value, metric) {
+  if (metric === "samples") return [1, "samples"];
+  if (metric === "alloc") return value < 2 ** 20 ? [2 ** 10, "KiB"] : [2 ** 20, "MiB"];
+  return value < 1e6 ? [1e3, "ms"] : [1e6, "s"];
 }
 
 /** @param {string} text */
@@ -28,23 +54,18 @@ export function printable(text) {
 }
 
 /**
- * The fullest form of the name that fits: what tells frames apart goes last.
+ * The fullest form of the name that fits. Its end stays, since that tells frames apart.
  * @param {string} frame
  * @param {number} room in characters
  */
 export function fittedName(frame, room) {
-  const forms = frame.includes(" ")
-    ? [frame, frame.replace(/ \([^()]*\)$/, "")]
-    : [
-        frame
-          .replace(/^([a-z_][a-z0-9_]*\.)+(?=[^.]+\.)/, "")
-          .replace(/^GeneratedClass\$(GeneratedIteratorFor)?/, ""),
-        frame.slice(frame.lastIndexOf(".") + 1),
-      ];
-  // A class says more than a method called `apply` or `read`, if a good part of it shows.
-  const form =
-    forms[0].length <= room || (forms[1].length < 8 && room > 12 && !frame.includes(" "))
-      ? forms[0]
-      : forms[1];
-  return form.length > room ? `${form.slice(0, room - 1)}…` : form;
+  if (frame.includes(" ")) {
+    const form = frame.length > room ? frame.replace(/ \([^()]*\)$/, "") : frame;
+    const head = Math.floor((room - 1) / 2);
+    return form.length > room ? `${form.slice(0, head)}…${form.slice(head + 1 - room)}` : form;
+  }
+  const form = frame
+    .replace(/^([a-z_][a-z0-9_]*\.)+(?=[^.]+\.)/, "")
+    .replace(/^GeneratedClass\$(GeneratedIteratorFor)?/, "");
+  return form.length > room ? `…${form.slice(1 - room)}` : form;
 }

@@ -2,7 +2,7 @@
 
 import { byId, element } from "./dom.js";
 import { amount, percent, printable } from "./format.js";
-import { isFew, sampleText, UNSAMPLED } from "./samples.js";
+import { isFew, noiseNote, sampleText, UNSAMPLED } from "./samples.js";
 import { SHARED } from "./shared.js";
 
 const MOST_FUNCTIONS = 500;
@@ -59,7 +59,7 @@ export function showFunctions(profile, selection, { kinds, matches, sort = "self
   );
   if (sort.startsWith("-")) listed.reverse();
 
-  const whole = beforeByStack ? beforeByStack.reduce((a, b) => a + b, 0) : selection.total;
+  const whole = beforeByStack ? selection.totalBefore : selection.total;
   /** @param {string} name */
   const heading = (name) => {
     const onclick = () => update({ sort: sort === name ? `-${name}` : name });
@@ -83,7 +83,7 @@ export function showFunctions(profile, selection, { kinds, matches, sort = "self
     const onclick = () => update({ view: "callers", function: frames[frame], zoom: undefined });
     const name = element("button", { onclick }, frames[frame]);
     name.style.setProperty("--kind", `var(--${kinds[frame]})`);
-    const lines = [...(selection.byLine.get(frame) ?? [])]
+    const lines = [...((!beforeByStack && selection.byLine.get(frame)) || [])]
       .sort((one, other) => other[1] - one[1])
       .slice(0, LINES_SHOWN)
       .map(([line, value]) => `${printable(line)} (${percent(value, present.self[frame])})`);
@@ -97,7 +97,9 @@ export function showFunctions(profile, selection, { kinds, matches, sort = "self
       element(
         "td",
         { className: "figure" },
-        counts ? `${Math.round(counts.self[frame])} / ${Math.round(counts.total[frame])}` : "",
+        counts
+          ? `${Math.round(counts.self[frame])} / ${Math.round(counts.total[frame])}`
+          : noiseNote(profile, selection, frame),
       ),
     ];
     return element("tr", {}, ...figures(frame, "self"), ...figures(frame, "total"), ...cells);

@@ -1,75 +1,108 @@
-// Loads the profile, from the page itself or from the live driver, and wires up the controls.
+// Loads the profile, from the page itself or from Spark's UI, and wires up the controls.
 
-import { byId } from "./dom.js";
-import { downloadFolded } from "./download.js";
-import { NO_FILTERS, NO_ZOOM, Page, showMessage, VIEWS } from "./page.js";
+import { byId, isServed, showMessage } from "./dom.js";
+import { download } from "./download.js";
+import { NO_FILTERS } from "./filters.js";
+import { stepThroughMatches } from "./graphs.js";
+import { Live } from "./live.js";
+import { Page, VIEWS } from "./page.js";
+import { asPlainText } from "./pattern.js";
+import { closePickers } from "./pickers.js";
 import { fromBase64, readSegment } from "./segment.js";
-import { stateInUrl } from "./state.js";
+import { NO_ZOOM, stateInUrl } from "./state.js";
 
-const embedded = document.getElementById("data");
+/** @type {Page | undefined} */
+let shownPage;
 
-async function fetchLive() {
-  const response = await fetch("api/segment");
-  if (!response.ok) throw new Error(`the driver answered ${response.status}`);
-  return response.arrayBuffer();
+/** @param {import("./segment.js").Profile} profile */
+function showProfile(profile) {
+  if (shownPage) {
+    shownPage.refresh(profile);
+  } else {
+    shownPage = new Page(profile);
+    listen(shownPage);
+  }
+  performance.mark("sparkflame-painted");
+  return shownPage;
 }
 
-async function load() {
+async function loadEmbedded() {
   try {
-    const bytes = embedded ? fromBase64(embedded.textContent ?? "") : await fetchLive();
-    const page = new Page(await readSegment(bytes));
-    listen(page);
-    page.render();
-    performance.mark("sparkflame-painted");
+    const page = showProfile(
+      await readSegment(fromBase64(byId("data").textContent ?? ""), Date.now()),
+    );
+    page.overview.setFindings(
+      JSON.parse(new TextDecoder().decode(fromBase64(byId("found").textContent ?? ""))),
+      0,
+    );
   } catch (error) {
     showMessage(`The profile cannot be shown: ${error}`);
   }
 }
 
-/** Handlers are assigned, not added, so that a refresh replaces them. @param {Page} page */
-function listen(page) {
-  const search = /** @type {HTMLInputElement} */ (byId("search"));
-  const metrics = Object.keys(page.profile.rows.values);
-  /** @type {Record<string, () => void>} */
-  const keys = {
-    "/": () => search.focus(),
+/** @param {Page} page @returns {Record<string, () => void>} */
+function keysOf(page) {
+  const views = Object.keys(VIEWS).map((view, index) => [
+    index + 1,
+    () => page.update({ view, ...NO_ZOOM }),
+  ]);
+  return {
+    ...Object.fromEntries(views),
+    "/": () => byId("search").focus(),
     "?": () => /** @type {HTMLDialogElement} */ (byId("help")).showModal(),
-    a: () => page.update({ all: page.state.all ? undefined : "1", ...NO_ZOOM }),
-    d: () => downloadFolded(page.profile, page.selection),
-    m: () =>
+    a: () => page.update({ all: page.state.all ? undefined : "1" }),
+    d: () => download(page, /** @type {HTMLSelectElement} */ (byId("format")).value),
+    m: () => {
+      const metrics = Object.keys(page.profile.rows.values);
       page.update({
         metric: metrics[(metrics.indexOf(page.selection.metric) + 1) % metrics.length],
-      }),
+      });
+    },
+    n: () => stepThroughMatches(page, 1),
+    N: () => stepThroughMatches(page, -1),
     t: () =>
       page.update(
         { theme: document.documentElement.dataset.theme === "dark" ? "light" : "dark" },
         false,
       ),
   };
-  Object.keys(VIEWS).forEach((view, index) => {
-    keys[index + 1] = () => page.update({ view, ...NO_ZOOM });
-  });
+}
+
+/** @param {Page} page */
+function listen(page) {
+  const search = /** @type {HTMLInputElement} */ (byId("search"));
+  const keys = keysOf(page);
   byId("all").onchange = keys.a;
   byId("download").onclick = keys.d;
   byId("theme").onclick = keys.t;
   byId("help-button").onclick = keys["?"];
+  byId("next").onclick = keys.n;
+  byId("previous").onclick = keys.N;
+  byId("as-text").onclick = () => page.update({ search: asPlainText(search.value) }, false);
   byId("clear").onclick = () => page.update(NO_FILTERS);
+  byId("last-minute").onclick = () =>
+    page.update({ since: "1min", until: undefined, last: undefined });
   // One search is one step back, however many letters it has.
   search.oninput = () => page.update({ search: search.value }, !page.state.search);
   window.onresize = () => page.render();
+  window.onstorage = () => page.render();
   window.onpopstate = () => {
     page.state = stateInUrl();
     page.render();
   };
+  document.onpointerdown = (event) =>
+    closePickers(/** @type {Element} */ (event.target).closest(".picker"));
   document.onkeydown = (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
     if (event.ctrlKey || event.metaKey || event.altKey || target.closest("dialog, select")) return;
     if (target === search) {
-      if (event.key === "Enter") search.blur();
+      if (event.key === "Enter") stepThroughMatches(page, event.shiftKey ? -1 : 1);
+      if (event.key === "Enter" || event.key === "ArrowDown")
+        page.upper.canvas.focus({ preventScroll: true });
       return;
     }
     const graph = target.id === "lower" ? page.lower : page.upper;
-    const isButtonPress = event.key === "Enter" && target.matches("button, a");
+    const isButtonPress = event.key === "Enter" && target.matches("button, a, summary");
     if (!isButtonPress && !graph.canvas.hidden && graph.press(event.key)) {
       event.preventDefault();
       graph.canvas.focus({ preventScroll: true });
@@ -80,6 +113,11 @@ function listen(page) {
   };
 }
 
-byId("spark-ui").hidden = byId("refresh").hidden = Boolean(embedded);
-byId("refresh").onclick = load;
-load();
+byId("spark-ui").hidden = byId("refresh").hidden = !isServed;
+if (isServed) {
+  const live = new Live(showProfile);
+  byId("refresh").onclick = () => live.refresh(true);
+  live.refresh(true);
+} else {
+  loadEmbedded();
+}

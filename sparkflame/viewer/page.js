@@ -1,19 +1,21 @@
 // Shows a profile in the state that the user has chosen.
 
-import { showPickers, showSwitch } from "./controls.js";
-import { showCoverage, whyEmpty } from "./coverage.js";
-import { byId, element } from "./dom.js";
-import { showFindings } from "./findings.js";
+import { showComparison, showCoverage, whyEmpty, whyUnfinished } from "./coverage.js";
+import { byId, element, isServed, keepingPlace, showMessage, showTheme } from "./dom.js";
+import { usualView } from "./filters.js";
 import { FlameGraph } from "./flame.js";
-import { amount, percent } from "./format.js";
+import { printable } from "./format.js";
 import { showFunctions } from "./functions.js";
+import { showGraphs } from "./graphs.js";
 import { classify, foldedPlaces, KINDS } from "./kinds.js";
+import { Overview } from "./overview.js";
 import { showPlans } from "./plan.js";
-import { sampleText } from "./samples.js";
-import { findInStacks, PICKED_LABELS, select } from "./selection.js";
-import { putInUrl, stateInUrl } from "./state.js";
-import { showTimeline } from "./timeline.js";
-import { Tree } from "./tree.js";
+import { searchFrames, showSearch } from "./search.js";
+import { select } from "./selection.js";
+import { sharedWords } from "./shared.js";
+import { NO_ZOOM, putInUrl, stateInUrl } from "./state.js";
+import { showToolbar } from "./toolbar.js";
+import { filterForReferrer } from "./workload.js";
 
 export const VIEWS = {
   flame: "Flame graph",
@@ -23,26 +25,60 @@ export const VIEWS = {
   plan: "Plan",
 };
 
-const FILTERS = [...PICKED_LABELS, "since", "until"];
-export const NO_FILTERS = Object.fromEntries(FILTERS.map((name) => [name, undefined]));
-export const NO_ZOOM = { zoom: undefined, lowerZoom: undefined };
+const PARTS = [
+  "message",
+  "upper-title",
+  "graph",
+  "callers",
+  "lower-title",
+  "lower",
+  "callees",
+  "table",
+  "inspect",
+];
+const NOT_SELECTING = sharedWords("view_keys");
 
 export class Page {
   /** @param {import("./segment.js").Profile} profile */
   constructor(profile) {
-    this.profile = profile;
+    /** @type {import("./state.js").State} */
     this.state = stateInUrl();
-    this.classes = classify(profile.frames);
-    this.skipped = foldedPlaces(profile, this.classes);
+    if (isServed && !Object.keys(this.state).length) this.state = filterForReferrer();
     /** @type {Map<string, {key: string, value: any}>} */
     this.kept = new Map();
+    this.profile = profile;
+    this.isRefreshing = false;
+    this.overview = new Overview(this);
     /** @param {string} name */
-    const inspect = (name) => this.update({ view: "callers", function: name, ...NO_ZOOM });
-    this.upper = new FlameGraph(byId("graph"), (zoom) => this.update({ zoom }), inspect);
-    this.lower = new FlameGraph(byId("lower"), (lowerZoom) => this.update({ lowerZoom }), inspect);
+    this.inspect = (name) => this.update({ view: "callers", function: name, ...NO_ZOOM });
+    this.upper = new FlameGraph(byId("graph"), (zoom) => this.update({ zoom }), this.inspect);
+    this.lower = new FlameGraph(
+      byId("lower"),
+      (lowerZoom) => this.update({ lowerZoom }),
+      this.inspect,
+    );
+    this.save({}, false);
+    this.setProfile(profile);
+    this.render();
+  }
+
+  /** Newer data leaves the view as it is. @param {import("./segment.js").Profile} profile */
+  refresh(profile) {
+    this.setProfile(profile);
+    this.isRefreshing = true;
+    keepingPlace(() => this.render());
+    this.isRefreshing = false;
+  }
+
+  /** @param {import("./segment.js").Profile} profile */
+  setProfile(profile) {
+    this.profile = profile;
+    this.kept.clear();
     showCoverage(profile);
-    showFindings(profile.records.explanation);
-    const legend = profile.labels.side ? { grew: "grew", shrank: "shrank" } : KINDS;
+    showComparison(profile);
+    const legend = profile.labels.side
+      ? { grew: "grew", shrank: "shrank", marker: "within noise" }
+      : KINDS;
     byId("legend").replaceChildren(
       ...Object.entries(legend).map(([kind, text]) => {
         const chip = element("span", {}, text);
@@ -54,160 +90,131 @@ export class Page {
 
   /** @param {import("./state.js").State} change */
   update(change, isNewEntry = true) {
-    this.state = { ...this.state, ...change };
-    putInUrl(this.state, isNewEntry);
+    // The first screen never opens or closes under the user's hand.
+    const { open } = this.overview.box;
+    const moves = open !== Overview.isOpenIn({ ...this.state, ...change });
+    this.save({ ...(moves && { overview: open ? "1" : "0" }), ...change }, isNewEntry);
     this.render();
   }
 
+  /** @param {import("./state.js").State} change @param {boolean} isNewEntry */
+  save(change, isNewEntry) {
+    this.state = { ...this.state, ...change };
+    // The command line has other defaults than a report that was made for a metric or a role.
+    const { metric, role } = usualView(this.profile);
+    if (metric !== "wall" && "wall" in this.profile.rows.values) this.state.metric ||= metric;
+    if (role !== "executors") this.state.role ||= role;
+    putInUrl(this.state, isNewEntry);
+  }
+
   /**
-   * Works something out again only when the parts of the state that it depends on have changed.
+   * Works something out again only when the data, or the key, has changed.
    * @template T
-   * @param {string} name @param {string[]} keys @param {() => T} compute
+   * @param {string} name @param {unknown[]} parts of the key @param {() => T} compute
    * @returns {T}
    */
-  keep(name, keys, compute) {
-    const key = JSON.stringify(
-      [...FILTERS, "metric", "role", ...keys].map((each) => this.state[each]),
-    );
+  keep(name, parts, compute) {
+    const key = JSON.stringify(parts);
     if (this.kept.get(name)?.key !== key) this.kept.set(name, { key, value: compute() });
     return this.kept.get(name)?.value;
   }
 
+  /** The part of the state that chooses rows. */
+  get choice() {
+    return Object.entries(this.state).filter(
+      ([name, value]) => value && !NOT_SELECTING.includes(name),
+    );
+  }
+
   get selection() {
-    return this.keep("selection", [], () => select(this.profile, this.state));
+    return this.keep("selection", this.choice, () => select(this.profile, this.state));
+  }
+
+  get classes() {
+    return this.keep("classes", [], () => classify(this.profile.frames));
+  }
+
+  get skipped() {
+    return this.keep("skipped", [], () => foldedPlaces(this.profile, this.classes));
+  }
+
+  get search() {
+    const { profile, selection, state } = this;
+    return this.keep("search", [this.choice, state.search], () =>
+      searchFrames(profile, selection, this.skipped, state.search),
+    );
+  }
+
+  /** Their titles, by name. */
+  get views() {
+    const hasPlans = this.profile.records.queries && !this.profile.labels.side;
+    return Object.fromEntries(
+      Object.entries(VIEWS).filter(([name]) => name !== "plan" || hasPlans),
+    );
   }
 
   get view() {
-    return Object.keys(VIEWS).find((name) => name === this.state.view) ?? "flame";
+    return Object.keys(this.views).find((name) => name === this.state.view) ?? "flame";
+  }
+
+  /** @param {string} text stays until the page changes */
+  notify(text) {
+    byId("notices").append(element("li", {}, printable(text)));
   }
 
   render() {
-    const { state, selection } = this;
-    const prefersDark = matchMedia("(prefers-color-scheme: dark)").matches;
-    document.documentElement.dataset.theme = state.theme ?? (prefersDark ? "dark" : "light");
-    const isFiltered = FILTERS.some((name) => state[name]);
-    byId("clear").hidden = !isFiltered;
-    this.showControls();
-    const matches = this.search();
-    const parts = ["message", "upper-title", "graph", "lower-title", "lower", "table"];
-    for (const id of parts) byId(id).hidden = true;
-    byId("detail").textContent = "";
-    if (!selection.total) {
-      showMessage(whyEmpty(this.profile, selection, isFiltered));
-    } else if (this.view === "functions") {
+    const { profile, state, selection, view } = this;
+    showTheme(state.theme);
+    byId("notices").replaceChildren();
+    for (const text of [...selection.problems, ...whyUnfinished(profile, selection)])
+      this.notify(text);
+    if (state.view && state.view !== view) this.notify(`This profile has no view ${state.view}.`);
+    this.overview.show();
+    showToolbar(this);
+    const { matches } = this.search;
+    const shown = this.showView(matches);
+    // Hiding what is shown again would lose the focus, and the place on the page.
+    for (const id of PARTS.filter((each) => !shown.includes(each))) byId(id).hidden = true;
+    for (const graph of [this.upper, this.lower]) graph.scale.hidden = graph.canvas.hidden;
+    if (!shown.includes("graph")) byId("detail").textContent = "";
+    showSearch(this.search, shown.includes("graph"));
+    if (!this.isRefreshing) byId("step").textContent = "";
+  }
+
+  /** The ids of the parts that it shows. @param {Uint8Array | null} matches */
+  showView(matches) {
+    const { profile, state, selection, view } = this;
+    if (!selection.total)
+      return showMessage(whyEmpty(profile, selection, selection.applied.length > 0));
+    if (view === "functions") {
       const look = { kinds: this.classes.kinds, matches, sort: state.sort };
-      showFunctions(this.profile, selection, look, (change) => this.update(change));
-    } else if (this.view === "plan") {
-      showPlans(this.profile, selection);
+      showFunctions(profile, selection, look, (change) => this.update(change));
+    } else if (view === "plan") {
+      showPlans(profile, selection);
     } else {
-      this.showGraphs(matches);
+      return showGraphs(this);
     }
+    return ["table"];
   }
 
-  showControls() {
-    const { profile, state, selection } = this;
-    /** @type {import("./controls.js").Update} */
-    const update = (change) => this.update(change);
-    const metrics = Object.fromEntries(
-      Object.keys(profile.rows.values).map((name) => [name, name]),
-    );
-    showSwitch("metric", metrics, selection.metric, (metric) => update({ metric }));
-    /** @type {Record<string, string>} */
-    const roles = profile.labels.role?.includes("driver")
-      ? { executors: "executors", driver: "driver" }
-      : {};
-    showSwitch("role", roles, selection.role, (role) =>
-      update({ ...NO_FILTERS, ...NO_ZOOM, since: state.since, until: state.until, role }),
-    );
-    const hasPlans = profile.records.queries && !profile.labels.side;
-    const views = Object.entries(VIEWS).filter(([name]) => name !== "plan" || hasPlans);
-    showSwitch("view", Object.fromEntries(views), this.view, (view) =>
-      update({ view, ...NO_ZOOM }),
-    );
-    this.keep("pickers", [], () => showPickers(profile, selection, state, update));
-    showTimeline(profile, selection.byWindow, state, update);
-    /** @type {HTMLInputElement} */ (byId("all")).checked = Boolean(state.all);
-    /** @type {HTMLInputElement} */ (byId("search")).value = state.search ?? "";
-    const { metric, total, beforeByStack } = selection;
-    const before = beforeByStack?.reduce((sum, value) => sum + value, 0) ?? 0;
-    const inTasks = metric === "wall" && selection.byLabel.stage?.size ? " of task time" : "";
-    byId("total").textContent = beforeByStack
-      ? `${amount(before, metric)} → ${amount(total - before, metric)}`
-      : amount(total, metric) + inTasks;
-    const samples = selection.samplesByStack?.reduce((sum, count) => sum + count, 0);
-    byId("samples").textContent = samples === undefined ? "" : `from ${sampleText(samples)}`;
+  /** Those that the report was made with, and those chosen on the page. @returns {string[]} */
+  filterNames() {
+    return [...(this.profile.records.filters?.filters ?? []), ...this.selection.applied];
   }
 
-  /** The frames that match the search. Its share counts folded frames too. */
-  search() {
-    const { profile, selection } = this;
-    const text = this.state.search;
-    return this.keep("search", ["search"], () => {
-      byId("matched").textContent = "";
-      if (!text) return null;
-      const pattern = asPattern(text);
-      const matches = Uint8Array.from(
-        profile.frames,
-        (frame) => +(frame.includes(text) || pattern.test(frame)),
+  /** Says what is shown, for a download. */
+  caption() {
+    const { metric, role } = this.selection;
+    const zooms = [this.upper, this.lower]
+      .filter((graph) => !graph.canvas.hidden && graph.zoomed)
+      .map((graph) =>
+        graph.describe(/** @type {import("./tree.js").TreeNode} */ (graph.zoomed)).join(" "),
       );
-      let sum = 0;
-      findInStacks(profile, selection, matches, (stack) => {
-        sum += selection.byStack[stack];
-      });
-      byId("matched").textContent =
-        `${amount(sum, selection.metric)} (${percent(sum, selection.total)}) matched`;
-      return matches;
-    });
-  }
-
-  /** @param {Uint8Array | null} matches */
-  showGraphs(matches) {
-    const { profile, selection, state, view } = this;
-    const skipped = state.all ? null : this.skipped;
-    const look = { kinds: this.classes.kinds, matches };
-    /** @param {string} name @param {1 | -1} step @param {number} [frame] */
-    const tree = (name, step, frame) =>
-      this.keep(
-        name,
-        ["view", "all", "function"],
-        () => new Tree(profile, selection, step, skipped, frame),
-      );
-    if (view !== "callers") {
-      this.upper.show({
-        tree: tree("upper", view === "flame" ? 1 : -1),
-        zoom: state.zoom ?? "",
-        ...look,
-      });
-      return;
-    }
-    const frame = profile.frames.indexOf(state.function ?? "");
-    if (frame < 0 || !tree("upper", -1, frame).root.value) {
-      showMessage("Choose a function: right-click a frame, or click a name under Functions.");
-      return;
-    }
-    for (const [id, text] of [
-      ["upper-title", "Callers"],
-      ["lower-title", "Callees"],
-    ]) {
-      byId(id).textContent = `${text} of ${state.function}`;
-      byId(id).hidden = false;
-    }
-    this.lower.show({ tree: tree("lower", 1, frame), zoom: state.lowerZoom ?? "", ...look });
-    this.upper.show({ tree: tree("upper", -1, frame), zoom: state.zoom ?? "", ...look });
-  }
-}
-
-/** @param {string} text */
-export function showMessage(text) {
-  byId("message").textContent = text;
-  byId("message").hidden = false;
-}
-
-/** Half-typed patterns match as plain text only. @param {string} text */
-function asPattern(text) {
-  try {
-    return new RegExp(text, /[A-Z]/.test(text) ? "" : "i");
-  } catch {
-    return /(?!)/;
+    const subject = byId("comparison").textContent || byId("title").textContent;
+    return printable(
+      [subject, `${metric} of the ${role}`, ...this.filterNames(), ...zooms]
+        .filter(Boolean)
+        .join(" · "),
+    );
   }
 }

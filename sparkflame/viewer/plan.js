@@ -2,6 +2,7 @@
 
 import { byId, element } from "./dom.js";
 import { amount, percent, printable } from "./format.js";
+import { sparkLink } from "./workload.js";
 
 const MOST_PLANS = 10;
 const OPERATOR_FRAME =
@@ -30,7 +31,11 @@ function spentByQuery({ records, frames, flat, starts, rows, labels }, selection
   /** @type {Map<string, Spent>} */
   const spent = new Map();
   for (const query of records.queries?.entries ?? []) {
-    spent.set(`${query.application ?? ""} ${query.id}`, { query, total: 0, parts: new Map() });
+    spent.set(`${query.application ?? records.sparkflame.application ?? ""} ${query.id}`, {
+      query,
+      total: 0,
+      parts: new Map(),
+    });
   }
   // A projection belongs to the operator whose frame is above it.
   const tells = frames.map(
@@ -148,7 +153,7 @@ export function showPlans(profile, selection) {
     const { id, description, site, cut, source } = spent.query;
     const title = `Query ${id}${source ? ` at ${source}` : ""}, ${amount(spent.total, selection.metric)}: ${description}`;
     return [
-      element("h2", { title: printable(site) }, printable(title)),
+      element("h2", { title: printable(site) }, printable(title), ...sparkLink("query", id)),
       planTable(spent, profile.frames, selection.metric),
       element("p", {}, cut ? "This plan was too large, and its end is cut off." : ""),
     ];

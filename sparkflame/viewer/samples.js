@@ -1,4 +1,6 @@
 // How many samples a figure rests on.
+import { usualView } from "./filters.js";
+import { printable } from "./format.js";
 import { SHARED } from "./shared.js";
 
 export const UNSAMPLED = "[unsampled]";
@@ -23,4 +25,21 @@ export function sampleText(count) {
   const whole = Math.round(count);
   const text = `${whole.toLocaleString("en-US")} sample${whole === 1 ? "" : "s"}`;
   return isFew(count) ? `only ${text}` : text;
+}
+
+export const WITHIN_NOISE = "within noise";
+
+/**
+ * In a comparison, says so if the function's change may be chance.
+ * @param {import("./segment.js").Profile} profile
+ * @param {import("./selection.js").Selection} selection
+ * @param {number} frame
+ */
+export function noiseNote(profile, { metric, role }, frame) {
+  const judged = profile.records.comparison;
+  if (!judged?.significant || frame < 0) return "";
+  judged.view ??= usualView(profile);
+  if (metric !== judged.view.metric || role !== judged.view.role) return "not judged for noise";
+  judged.beyondNoise ??= new Set(judged.significant.map(printable));
+  return judged.beyondNoise.has(profile.frames[frame]) ? "" : WITHIN_NOISE;
 }

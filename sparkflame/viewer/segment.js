@@ -13,12 +13,16 @@ import { printable } from "./format.js";
  * @property {{start: number[], end: number[]}} windows
  * @property {{window: number[], labels: number[], stack: number[], line: number[],
  *   count: number[], values: Record<string, number[]>}} rows
+ * @property {number} now when it was read; like the next two, in microseconds since the epoch
+ * @property {number} takenAt the moment of its newest data, or 0 if that is unknown
+ * @property {number} completeUntil windows that end later may still grow
+ * @property {string | undefined} zone the time zone of Spark's own pages
  */
 
 export const END = -1;
 
-/** @param {BodyInit} gzipped @returns {Promise<Profile>} */
-export async function readSegment(gzipped) {
+/** @param {BodyInit} gzipped @param {number} nowMillis @returns {Promise<Profile>} */
+export async function readSegment(gzipped, nowMillis) {
   const body = /** @type {ReadableStream} */ (new Response(gzipped).body);
   const text = await new Response(body.pipeThrough(new DecompressionStream("gzip"))).text();
   /** @type {Record<string, any>} */
@@ -29,15 +33,37 @@ export async function readSegment(gzipped) {
   }
   const stacks = flatten(records.stacks.stacks);
   records.stacks.stacks = null;
+  const { application, final, zone, window } = records.sparkflame;
+  const { columns, size } = records.labels;
+  if (application) columns.application ??= Array(size).fill(application);
+  const takenAt = records.runs?.entries.at(-1).end ?? 0;
+  const newest = records.windows.start.reduce(
+    (/** @type {number} */ a, /** @type {number} */ b) => Math.max(a, b),
+    0,
+  );
   return {
+    now: nowMillis * 1000,
+    takenAt,
+    completeUntil: final === false ? takenAt - (takenAt % window) || newest : Infinity,
+    zone: knownZone(zone),
     records,
     frames: records.stacks.frames.map(printable),
     ...stacks,
-    labels: records.labels.columns,
-    labelSets: records.labels.size,
+    labels: columns,
+    labelSets: size,
     windows: records.windows,
     rows: records.samples,
   };
+}
+
+/** Java writes a bare offset as GMT+08:00. @param {string | undefined} zone */
+function knownZone(zone) {
+  try {
+    const timeZone = zone?.replace(/^GMT(?=[+-])/, "");
+    return new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
+  } catch {
+    return undefined;
+  }
 }
 
 /** @param {number[][]} entries each the depth shared with the stack before, then new frames */

@@ -1,7 +1,8 @@
 // The call tree, in either direction. A node's children are worked out only once they are drawn.
 
 import { END } from "./segment.js";
-import { findInStacks } from "./selection.js";
+import { addStack, findInStacks } from "./selection.js";
+import { frameKey } from "./state.js";
 
 /**
  * @typedef {object} TreeNode
@@ -42,17 +43,16 @@ export class Tree {
       });
     } else {
       const wanted = Uint8Array.from(profile.frames, (_, each) => +(each === frame));
-      findInStacks(profile, selection, wanted, (stack, place) =>
-        this.enter(this.root, stack, place),
-      );
+      /** @param {number} stack @param {number} place */
+      const enter = (stack, place) => this.enter(this.root, stack, place);
+      // Of a recursive function, callees are those of the innermost call, as on the command line.
+      findInStacks(profile, selection.byStack, wanted, enter, step > 0 ? -1 : 1);
     }
   }
 
   /** @param {TreeNode} node @param {number} stack @param {number} place */
   enter(node, stack, place) {
-    node.value += this.selection.byStack[stack];
-    if (this.selection.beforeByStack) node.before += this.selection.beforeByStack[stack];
-    node.samples += this.selection.samplesByStack?.[stack] ?? 0;
+    addStack(this.selection, node, stack);
     node.stacks.push(stack);
     node.places.push(place);
   }
@@ -86,6 +86,34 @@ export class Tree {
       (one, other) => other.value - one.value || (frames[one.frame] < frames[other.frame] ? -1 : 1),
     );
     return node.children;
+  }
+
+  /** The path to a node, as the state holds it. @param {TreeNode} node */
+  zoomOf(node) {
+    return pathTo(node)
+      .map((each) => frameKey(this.nameOf(each)))
+      .join(".");
+  }
+
+  /** @param {string} zoom @returns {TreeNode | undefined} */
+  nodeAt(zoom) {
+    /** @type {TreeNode | undefined} */
+    let node = this.root;
+    for (const key of zoom ? zoom.split(".") : []) {
+      node = node && this.childrenOf(node).find((child) => frameKey(this.nameOf(child)) === key);
+    }
+    return node;
+  }
+
+  /** A new tree, whose nodes still know their stacks. @param {Float64Array} byStack */
+  withStacks(byStack) {
+    return new Tree(
+      this.profile,
+      { ...this.selection, byStack },
+      this.step,
+      this.skipped,
+      this.root.frame,
+    );
   }
 
   /** @param {TreeNode} node */

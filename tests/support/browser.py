@@ -2,6 +2,8 @@
 
 import json
 import re
+from functools import partial
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect
@@ -52,7 +54,41 @@ class Viewer:
         self.page.locator(canvas).hover(position={"x": x, "y": row * ROW + 9})
         return self.text("#tooltip").splitlines()[:2]
 
+    def rows(self, table):
+        return self.page.eval_on_selector_all(
+            f"{table} tr", "rows => rows.map(row => [...row.cells].map(cell => cell.innerText))"
+        )
+
+    def choices(self, name):
+        """The texts of a picker's entries."""
+        self.page.click(f"#pick-{name} summary")
+        self.page.wait_for_selector(f"#pick-{name} input:focus")
+        texts = self.page.locator(f"#pick-{name} li").all_inner_texts()[1:]
+        self.page.keyboard.press("Escape")
+        return texts
+
+    def pick(self, name, value=None):
+        """Without a value, the largest entry that has one."""
+        self.page.click(f"#pick-{name} summary")
+        entry = f"[value='{value}']" if value else "[value]:not([value='(none)'])"
+        self.page.locator(f"#pick-{name} button{entry}").first.click()
+
+    def go(self, **state):
+        """As if the user had edited the address."""
+        self.page.evaluate(
+            "hash => { history.replaceState(null, '', hash); onpopstate() }", f"#{urlencode(state)}"
+        )
+        return self
+
+    def download(self, folder, format="folded"):
+        self.page.select_option("#format", format)
+        with self.page.expect_download() as started:
+            self.page.click("#download")
+        started.value.save_as(folder / started.value.suggested_filename)
+        return folder / started.value.suggested_filename
+
     def drag_timeline(self, start, end):
+        self.page.locator("#timeline").scroll_into_view_if_needed()
         box = self.page.locator("#timeline").bounding_box()
         self.page.mouse.move(box["x"] + start * box["width"], box["y"] + 10)
         self.page.mouse.down()
@@ -71,12 +107,23 @@ class Viewer:
         )
 
 
+def top_of(source, *filters):
+    return json.loads(cli("top", source, "--json", "-n", "0", *filters).stdout)
+
+
+def times_in(top):
+    return {row["function"]: (row["self"], row["total"]) for row in top["functions"]}
+
+
+def report_of(folder, *options):
+    cli("report", folder, "-o", folder.parent / "report.html", *options)
+    return folder.parent / "report.html"
+
+
 def check_against_top(viewer, source, search):
     """Zoom, search, time range, stage, task and Back, each with the figure that `top` gives."""
 
-    def top(*filters):
-        return json.loads(cli("top", source, "--json", "-n", "0", *filters).stdout)
-
+    top = partial(top_of, source)
     whole = top()
     assert viewer.total == shown(whole["total"])
 
@@ -92,10 +139,10 @@ def check_against_top(viewer, source, search):
     viewer.back()
     assert (viewer.state("zoom"), viewer.state("search")) == (None, search)
 
-    viewer.page.select_option("#pick-stage", index=1)
+    viewer.pick("stage")
     stage = viewer.state("stage")
     assert viewer.total == shown(top("--stage", stage)["total"])
-    viewer.page.select_option("#pick-task", index=1)
+    viewer.pick("task")
     assert viewer.total == shown(top("--task", viewer.state("task"))["total"])
     viewer.back()
     assert viewer.total == shown(top("--stage", stage)["total"])

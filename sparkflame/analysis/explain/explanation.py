@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 from sparkflame.analysis.categories import CategoryTime
 from sparkflame.analysis.explain.costliest import Costliest
 from sparkflame.analysis.explain.elapsed import ElapsedTime
 from sparkflame.analysis.explain.finding import Finding, seconds
+from sparkflame.model import Profile
 from sparkflame.text import printable
 
 _SMALLEST_SHOWN = 0.005
+_MOST_IN_BRIEF = 3
 
 
 class Explanation(list[Finding]):
@@ -40,8 +43,19 @@ class Explanation(list[Finding]):
             "notes": self.notes,
         }
 
+    def document(self, profile: Profile) -> dict[str, Any]:
+        """As `explain --json` and findings.json have it."""
+        about = {"metric": profile.metric, "unit": profile.unit, "gaps": profile.coverage.gaps()}
+        return self.to_json() | about
+
+    def in_brief(self) -> list[str]:
+        """For a log: one line for each of the first findings."""
+        lines = [" ".join(map(str.strip, each)) for each in self._findings(":")]
+        return list(map(printable, lines[:_MOST_IN_BRIEF] or self.notes[:1]))
+
     def __repr__(self) -> str:
-        sections = (self._elapsed(), self._costliest(), [*self._findings(), *self.notes])
+        findings = chain.from_iterable(self._findings())
+        sections = (self._elapsed(), self._costliest(), [*findings, *self.notes])
         return "\n\n".join(filter(None, ("\n".join(map(printable, x)) for x in sections)))
 
     def _elapsed(self) -> Iterator[str]:
@@ -57,11 +71,13 @@ class Explanation(list[Finding]):
             at = f", at {row.source}" if row.source else ""
             yield f"{row.what:>12} {row.share:>4.0%}  {row.name}{at}"
 
-    def _findings(self) -> Iterator[str]:
+    def _findings(self, after_title: str = "") -> Iterator[tuple[str, str, str]]:
         for rank, finding in enumerate(self, 1):
             source, saving = (finding.evidence.get(name) for name in ("source", "saving_ms"))
             at = f", at {source}" if source else ""
-            yield f"{rank}. {finding.kind}: {finding.share:.0%} of {finding.of}{at}"
-            yield f"   {finding.evidence['summary']}"
             gain = f" That could save about {seconds(1000 * saving)}." if saving else ""
-            yield f"   Try: {finding.advice}{gain}"
+            yield (
+                f"{rank}. {finding.kind}: {finding.share:.0%} of {finding.of}{at}{after_title}",
+                f"   {finding.evidence['summary']}",
+                f"   Try: {finding.advice}{gain}",
+            )

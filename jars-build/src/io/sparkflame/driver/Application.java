@@ -4,10 +4,13 @@ import io.sparkflame.blocks.BlockRecorder;
 import io.sparkflame.blocks.RunningSamplers;
 import io.sparkflame.blocks.Samplers;
 import io.sparkflame.config.Settings;
+import io.sparkflame.findings.Analyst;
+import io.sparkflame.findings.Findings;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Window;
 import io.sparkflame.python.ScriptSamples;
 import io.sparkflame.spark.DriverLabels;
+import io.sparkflame.spark.LoggedProfile;
 import io.sparkflame.spark.SparkProcess;
 import io.sparkflame.spark.TaskEnds;
 import io.sparkflame.spark.TaskThreads;
@@ -15,9 +18,12 @@ import io.sparkflame.store.Archive;
 import io.sparkflame.store.HadoopFolder;
 import io.sparkflame.store.Store;
 import io.sparkflame.store.Summary;
+import io.sparkflame.store.ViewerData;
 import io.sparkflame.store.WriterInfo;
 import io.sparkflame.threads.ThreadSampler;
+import io.sparkflame.ui.RequestedFindings;
 import io.sparkflame.ui.Routes;
+import io.sparkflame.ui.Served;
 import io.sparkflame.ui.Tab;
 import io.sparkflame.util.Log;
 import io.sparkflame.util.Threads;
@@ -31,6 +37,7 @@ import java.util.Collections;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.apache.spark.SparkContext;
 
 /** The profile of one application, from its context's start to its stop. */
@@ -40,8 +47,8 @@ final class Application implements Samplers {
   /** How long after a window's end the executors' data for it is expected. */
   private static final long SEAL_DELAY_MILLIS = 3000;
 
-  /** Where a Connect client learns the folder's URL. */
-  private static final String FOLDER_KEY = Settings.SPARK_PREFIX + Settings.INTERNAL + "folder";
+  /** With starting and ending Python, findings hold up the job's exit for at most three seconds. */
+  private static final long FINDINGS_MILLIS = 2800;
 
   private static final String NO_MARK = "";
 
@@ -57,6 +64,7 @@ final class Application implements Samplers {
   private final ScriptSamples script;
   private final BlockingQueue<String> marks = new LinkedBlockingQueue<>(1000);
   private final Thread sealer;
+  private final Analyst analyst;
 
   private volatile WriterInfo writer;
   private volatile Store store;
@@ -66,6 +74,10 @@ final class Application implements Samplers {
     this.context = context;
     this.settings = settings;
     this.log = log;
+    analyst =
+        new Analyst(
+            key -> context.conf().get(key, null),
+            SparkProcess.driverContainerBytes(context.conf()));
     archive = new Archive(settings, Archive.defaultBytes());
     workload = new WorkloadEvents(context, settings, context.startTime(), log);
     collector =
@@ -96,11 +108,18 @@ final class Application implements Samplers {
         new WriterInfo(attemptId(applicationId), SparkProcess.appName(context), "driver", settings);
     Store.Opener opener =
         HadoopFolder.opener(settings.output, applicationId, context.hadoopConfiguration());
-    store = new Store(archive, writer, opener, url -> context.conf().set(FOLDER_KEY, url), log);
+    Consumer<String> onOpen =
+        url -> log.guard("note the folder", () -> LoggedProfile.tell(context, url, writer.id));
+    store = new Store(archive, writer, opener, onOpen, log);
     RunningSamplers.register(context, this);
     workload.noteReady();
-    log.guard(
-        "add the tab to the Spark UI", () -> Tab.attach(context, new Routes(archive, writer)));
+    if (context.ui().isDefined()) {
+      Routes routes =
+          new Routes(
+              () -> new Served(archive, writer, null, () -> {}),
+              new RequestedFindings(analyst, context::isStopped));
+      log.guard("add the tab to the Spark UI", () -> Tab.attach(context.ui().get(), routes));
+    }
   }
 
   /** Each attempt numbers its stages from zero, so a later one is stored as another application. */
@@ -119,24 +138,42 @@ final class Application implements Samplers {
     RunningSamplers.unregister(context);
     TaskEnds.awaitDelivery(context);
     collector.add(driverThreads.take(true));
-    executors.await(0, true, LAST_DATA_MILLIS);
-    finishing = true;
-    marks.offer(NO_MARK);
-    Threads.join(sealer, LAST_DATA_MILLIS);
-    seal(true, Collections.emptySet());
-    if (store != null) {
-      String location = store.finish();
-      Summary.lines(location, archive.coverage()).forEach(log::info);
-      tellLauncher(location);
+    Findings[] findings = {Findings.absent("the profile could not be put together")};
+    try (Analyst.Analysis analysis = analyst.begin("")) {
+      executors.await(0, true, LAST_DATA_MILLIS);
+      finishing = true;
+      marks.offer(NO_MARK);
+      Threads.join(sealer, LAST_DATA_MILLIS);
+      seal(true, Collections.emptySet());
+      if (store == null) {
+        return;
+      }
+      // The last segment is stored meanwhile, whatever becomes of the findings.
+      store.update();
+      log.guard(
+          "work out the findings",
+          () -> {
+            byte[] whole =
+                ViewerData.encode(archive.segments(), row -> true, archive.coverage(), writer);
+            findings[0] = analysis.of(whole, FINDINGS_MILLIS, () -> false);
+            store.add(findings[0], whole);
+          });
+    }
+    String location = store.finish();
+    Summary.lines(location, archive.coverage()).forEach(log::info);
+    if (!tellLauncher(location)) {
+      findings[0].forLog().forEach(log::info);
     }
   }
 
   /** `sparkflame submit` explains the profile, if the driver ran on its machine. */
-  private void tellLauncher(String location) throws IOException {
+  private boolean tellLauncher(String location) throws IOException {
     String file = settings.internal("locations");
-    if (file != null && Files.isWritable(Paths.get(file))) {
+    boolean isThere = file != null && Files.isWritable(Paths.get(file));
+    if (isThere) {
       Files.write(Paths.get(file), Collections.singleton(location), StandardOpenOption.APPEND);
     }
+    return isThere;
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.sparkflame.driver;
 
 import io.sparkflame.config.Settings;
+import io.sparkflame.spark.LoggedProfile;
 import io.sparkflame.spark.OwnJar;
 import io.sparkflame.spark.SparkProcess;
 import io.sparkflame.util.Log;
@@ -20,6 +21,7 @@ public final class DriverSide implements DriverPlugin {
 
   @Override
   public Map<String, String> init(SparkContext context, PluginContext plugin) {
+    log.guard("forget an earlier folder", () -> LoggedProfile.forget(context));
     log.guard("send the jar to the executors", () -> OwnJar.shipIfDisplaced(context));
     log.guard(
         "start",

@@ -1,6 +1,7 @@
 package io.sparkflame.store;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
 
@@ -16,6 +17,9 @@ public interface Folder {
 
   /** Creates or replaces a file, in such a way that no reader ever sees a part of it. */
   void publish(String name, Content content) throws IOException;
+
+  /** Reads a plain file, and follows no link to one. */
+  InputStream open(String name) throws IOException;
 
   void delete(String name) throws IOException;
 

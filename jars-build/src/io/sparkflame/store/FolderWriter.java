@@ -1,5 +1,6 @@
 package io.sparkflame.store;
 
+import io.sparkflame.findings.Findings;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Metric;
 import io.sparkflame.util.Json;
@@ -47,7 +48,8 @@ final class FolderWriter {
   }
 
   /** Writes the files that are derived from the segments, the manifest last. */
-  void writeDerived(List<Segment> segments, Coverage coverage) throws IOException {
+  void writeDerived(List<Segment> segments, Coverage coverage, byte[] overview, Findings findings)
+      throws IOException {
     Metric metric = writer.metrics().iterator().next();
     folder.publish(
         "profile.folded",
@@ -57,8 +59,14 @@ final class FolderWriter {
           Folded.write(segments, row -> !row.labels.isDriver(), metric, text);
           text.flush();
         });
-    byte[] overview = ViewerData.encode(segments, row -> true, coverage, writer);
-    folder.publish("report.html", out -> ViewerData.writePage(overview, out));
+    String found = findings.forPage(folder.location());
+    folder.publish("report.html", out -> ViewerData.writePage(found, overview, out));
+    if (findings.json != null) {
+      byte[] document = (findings.json + "\n").getBytes(StandardCharsets.UTF_8);
+      folder.publish(Findings.FILE, out -> out.write(document));
+    } else if (hasOtherWriters()) {
+      folder.delete(Findings.FILE);
+    }
     writeManifest(coverage);
   }
 

@@ -2,6 +2,7 @@ package io.sparkflame.store;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.nio.file.Paths;
@@ -81,6 +82,11 @@ public final class HadoopFolder implements Folder {
     try (OutputStream out = files.create(path, true)) {
       content.writeTo(out);
     }
+  }
+
+  @Override
+  public InputStream open(String name) throws IOException {
+    return files.open(new Path(root, name));
   }
 
   @Override

@@ -2,8 +2,11 @@ package io.sparkflame.store;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
@@ -37,6 +40,16 @@ public final class LocalFolder implements Folder {
     } finally {
       Files.deleteIfExists(partial);
     }
+  }
+
+  @Override
+  public InputStream open(String name) throws IOException {
+    Path file = root.resolve(name);
+    // Opening a pipe would wait for ever.
+    if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+      throw new NoSuchFileException(name + " is missing, or is no plain file");
+    }
+    return Files.newInputStream(file, LinkOption.NOFOLLOW_LINKS);
   }
 
   @Override

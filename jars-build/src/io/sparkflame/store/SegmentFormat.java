@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TimeZone;
 import java.util.TreeSet;
 import java.util.function.ToLongFunction;
 import java.util.zip.GZIPOutputStream;
@@ -81,6 +82,7 @@ public final class SegmentFormat {
     header.put("sequence", new long[] {segment.first, segment.last});
     header.put("final", segment.coverage.finished);
     header.put("window", writer.settings.windowMillis * 1000);
+    header.put("zone", TimeZone.getDefault().getID());
     return header;
   }
 

@@ -1,5 +1,6 @@
 package io.sparkflame.store;
 
+import io.sparkflame.findings.Findings;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.util.Log;
 import io.sparkflame.util.Threads;
@@ -34,6 +35,9 @@ public final class Store {
   private volatile boolean refreshIsAsked;
   private volatile boolean finishing;
   private volatile String finishedAt;
+  private volatile byte[] viewerData;
+  private volatile Findings findings =
+      Findings.absent("only a Spark driver stores them, as it ends");
 
   public Store(
       Archive archive, WriterInfo writer, Opener opener, Consumer<String> onOpen, Log log) {
@@ -54,6 +58,12 @@ public final class Store {
   public void refresh() {
     refreshIsAsked = true;
     update();
+  }
+
+  /** Takes those of the finished archive, and its data for the viewer, to write with it. */
+  public void add(Findings found, byte[] whole) {
+    viewerData = whole;
+    findings = found;
   }
 
   /** Writes everything, to a local folder if the output fails or hangs, and returns its URL. */
@@ -126,12 +136,15 @@ public final class Store {
         || TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - lastRefresh) > refreshMillis) {
       refreshIsAsked = false;
       Coverage coverage = archive.coverage();
+      byte[] whole = finished ? viewerData : null;
       if (target.hasOtherWriters()) {
+        whole = null;
         coverage.note(
             "profile.folded and this manifest cover one writer of this folder;"
                 + " sparkflame's commands read them all");
       }
-      target.writeDerived(segments, coverage);
+      whole = whole == null ? ViewerData.encode(segments, row -> true, coverage, writer) : whole;
+      target.writeDerived(segments, coverage, whole, findings);
       lastRefresh = System.nanoTime();
     }
   }

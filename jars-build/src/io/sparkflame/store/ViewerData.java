@@ -14,7 +14,7 @@ import java.util.function.Predicate;
 
 /** Many segments as one that is small enough for a browser: the viewer's data. */
 public final class ViewerData {
-  private static final String DATA = "@SPARKFLAME_DATA@";
+  private static final String PLACES = "@SPARKFLAME_(FINDINGS|DATA)@";
 
   private static final int MAX_RECORD_BYTES = 4 << 20;
 
@@ -39,10 +39,12 @@ public final class ViewerData {
     return SegmentFormat.encode(new Segment(1, 1, table, 0), writer);
   }
 
-  static void writePage(byte[] segment, OutputStream out) throws IOException {
-    String[] around = Resources.text("viewer/report.html").split(DATA);
+  static void writePage(String findings, byte[] segment, OutputStream out) throws IOException {
+    String[] around = Resources.text("viewer/report.html").split(PLACES);
     out.write(around[0].getBytes(StandardCharsets.UTF_8));
-    out.write(Base64.getEncoder().encode(segment));
+    out.write(Base64.getEncoder().encode(findings.getBytes(StandardCharsets.UTF_8)));
     out.write(around[1].getBytes(StandardCharsets.UTF_8));
+    out.write(Base64.getEncoder().encode(segment));
+    out.write(around[2].getBytes(StandardCharsets.UTF_8));
   }
 }

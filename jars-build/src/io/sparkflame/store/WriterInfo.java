@@ -20,10 +20,23 @@ public final class WriterInfo {
   private volatile Boolean beganWithPerf;
 
   public WriterInfo(String application, String name, String writerKind, Settings settings) {
+    this(
+        settings,
+        application,
+        name,
+        writerKind + "-" + UUID.randomUUID().toString().substring(0, 8));
+  }
+
+  /** The writer that a stored segment names. */
+  public static WriterInfo stored(String application, String name, String id, Settings settings) {
+    return new WriterInfo(settings, application, name, id);
+  }
+
+  private WriterInfo(Settings settings, String application, String name, String id) {
     this.application = application;
     this.name = name;
     this.settings = settings;
-    this.id = writerKind + "-" + UUID.randomUUID().toString().substring(0, 8);
+    this.id = id;
   }
 
   public void noteSamplers(Coverage coverage) {

@@ -35,13 +35,16 @@ final class RequestFilter {
   }
 
   /** Proxies and authentication filters add these. */
-  private static final List<String> FOREIGN = Arrays.asList("proxyapproved", "user.name", "doAs");
+  private static final List<String> FOREIGN = SharedRules.words("foreign_parameters");
 
   private static final List<String> ROLES = Arrays.asList("executor", "driver", "jvm");
 
   private static final int WINDOWS_IN_FLIGHT = SharedRules.number("windows_in_flight");
 
   Metric metric;
+
+  /** The parameters that it was made from, without those of others. */
+  String text = "";
 
   private final Map<Label, List<String>> wanted = new EnumMap<>(Label.class);
   private long since = Long.MIN_VALUE;
@@ -56,6 +59,7 @@ final class RequestFilter {
       try {
         if (!pair.isEmpty() && !FOREIGN.contains(parts[0])) {
           read(parts[0], parts.length < 2 ? "" : URLDecoder.decode(parts[1], "UTF-8"), metrics);
+          text += pair + "&";
         }
       } catch (IllegalArgumentException undecodable) {
         throw new BadParameter(parts[0], "expected URL encoding");
@@ -113,6 +117,11 @@ final class RequestFilter {
     } catch (DateTimeParseException | ArithmeticException bad) {
       throw new BadParameter(name, "expected seconds since the epoch, or ISO 8601 with an offset");
     }
+  }
+
+  /** The metric, then the roles if any are named, with commas between them. */
+  String view() {
+    return metric.key + (namesRole() ? "," + String.join(",", wanted.get(Label.ROLE)) : "");
   }
 
   boolean namesRole() {

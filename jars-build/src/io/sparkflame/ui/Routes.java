@@ -1,5 +1,6 @@
 package io.sparkflame.ui;
 
+import io.sparkflame.findings.Findings;
 import io.sparkflame.model.Row;
 import io.sparkflame.model.Table;
 import io.sparkflame.model.Window;
@@ -18,6 +19,7 @@ import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -30,50 +32,83 @@ public final class Routes {
     OutputStream open(int status, String type) throws IOException;
   }
 
-  private final Archive archive;
-  private final WriterInfo writer;
+  private static final String ROUTES = "api/windows, api/folded, api/segment, api/findings";
 
-  public Routes(Archive archive, WriterInfo writer) {
-    this.archive = archive;
-    this.writer = writer;
+  /** Each answer takes memory while it is made; a slow client holds only its own bytes. */
+  private static final Object ONE_AT_A_TIME = new Object();
+
+  private final Served.Source source;
+  private final RequestedFindings requested;
+
+  public Routes(Served.Source source, RequestedFindings requested) {
+    this.source = source;
+    this.requested = requested;
   }
 
   void get(String path, String parameters, Response response) throws IOException {
     try {
-      switch (path == null ? "/" : path) {
-        case "/":
-          send(response, 200, "text/html", Resources.text("viewer/live.html"));
-          break;
-        case "/viewer.js":
-          send(response, 200, "text/javascript", Resources.text("viewer/viewer.js"));
-          break;
-        case "/api/segment":
-          byte[] segment = segment(new RequestFilter(parameters, writer.metrics()));
-          response.open(200, "application/octet-stream").write(segment);
-          break;
-        case "/api/windows":
-          windows(new RequestFilter(parameters, writer.metrics()), response);
-          break;
-        case "/api/folded":
-          folded(new RequestFilter(parameters, writer.metrics()), response);
-          break;
-        default:
-          send(
-              response, 404, "text/plain", "the routes are api/windows, api/folded, api/segment\n");
+      if (path == null || path.equals("/")) {
+        send(response, 200, "text/html", page());
+      } else if (path.equals("/viewer.js")) {
+        send(response, 200, "text/javascript", Resources.text("viewer/viewer.js"));
+      } else if (Arrays.asList(ROUTES.split(", ")).contains(path.substring(1))) {
+        try (Served served = source.current()) {
+          answer(path, served, new RequestFilter(parameters, served.writer.metrics()), response);
+        }
+      } else {
+        send(response, 404, "text/plain", "the routes are " + ROUTES + "\n");
       }
     } catch (RequestFilter.BadParameter bad) {
       send(response, 400, "text/plain", bad.getMessage() + "\n");
+    } catch (Served.Missing missing) {
+      send(response, missing.status, "text/plain", missing.getMessage() + "\n");
+    } catch (InterruptedException stopping) {
+      Thread.currentThread().interrupt();
     }
   }
 
-  /** One at a time, since each takes memory; a slow client holds only its own bytes. */
-  private synchronized byte[] segment(RequestFilter query) throws IOException {
-    List<Segment> segments = archive.segments();
-    Predicate<Row> chosen = query.rowsOf(query.windowsWithTasks(segments));
-    return ViewerData.encode(segments, chosen, archive.coverage(), writer);
+  /** Before Spark had a dark theme, its pages were light whatever the browser preferred. */
+  private static String page() {
+    String page = Resources.text("viewer/live.html");
+    return Resources.text("/org/apache/spark/ui/static/webui.js").contains("spark-theme")
+        ? page
+        : page.replaceFirst("<html ", "<html data-spark-theme=\"light\" ");
   }
 
-  private void folded(RequestFilter query, Response response) throws IOException {
+  private void answer(String path, Served served, RequestFilter query, Response response)
+      throws IOException, InterruptedException {
+    if (path.equals("/api/segment")) {
+      byte[] segment = segment(served, query);
+      response.open(200, "application/octet-stream").write(segment);
+    } else if (path.equals("/api/windows")) {
+      windows(served.archive, served.writer, query, response);
+    } else if (path.equals("/api/folded")) {
+      folded(served.archive, query, response);
+    } else {
+      Findings findings = findings(served, query);
+      send(response, findings.json == null ? 503 : 200, "application/json", findings.forPage(null));
+    }
+  }
+
+  private Findings findings(Served served, RequestFilter query)
+      throws InterruptedException, IOException {
+    if (served.findings != null && query.text.isEmpty()) {
+      return served.findings;
+    }
+    long newest = served.archive.segments().stream().mapToLong(each -> each.last).max().orElse(0);
+    return requested.get(query.text + newest, query.view(), () -> segment(served, query));
+  }
+
+  private static byte[] segment(Served served, RequestFilter query) throws IOException {
+    synchronized (ONE_AT_A_TIME) {
+      List<Segment> segments = served.archive.segments();
+      Predicate<Row> chosen = query.rowsOf(query.windowsWithTasks(segments));
+      return ViewerData.encode(segments, chosen, served.archive.coverage(), served.writer);
+    }
+  }
+
+  private static void folded(Archive archive, RequestFilter query, Response response)
+      throws IOException {
     List<Segment> segments = archive.segments();
     Predicate<Row> chosen = query.rowsOf(query.windowsWithTasks(segments));
     Writer out = text(response, 200, "text/plain");
@@ -85,7 +120,9 @@ public final class Routes {
     out.flush();
   }
 
-  private void windows(RequestFilter query, Response response) throws IOException {
+  private static void windows(
+      Archive archive, WriterInfo writer, RequestFilter query, Response response)
+      throws IOException {
     List<Segment> segments = archive.segments();
     Map<Window, List<Row>> rows = new TreeMap<>();
     query
@@ -99,19 +136,21 @@ public final class Routes {
     out.write("{\"coverage\":" + Json.write(archive.coverage().toJson()) + ",\"windows\":[");
     String separator = "";
     for (Map.Entry<Window, List<Row>> window : rows.entrySet()) {
-      out.write(separator + describe(window.getKey(), window.getValue()));
+      out.write(separator + describe(window.getKey(), window.getValue(), writer));
       separator = ",";
     }
     out.write("]}\n");
     out.flush();
   }
 
-  private synchronized String describe(Window window, List<Row> rows) {
-    Table table = new Table();
-    rows.forEach(table::add);
-    List<Object> records = SegmentFormat.records(new Segment(1, 1, table, window.end), writer);
-    return Json.write(
-        Json.object("start", window.start * 1000, "end", window.end * 1000, "records", records));
+  private static String describe(Window window, List<Row> rows, WriterInfo writer) {
+    synchronized (ONE_AT_A_TIME) {
+      Table table = new Table();
+      rows.forEach(table::add);
+      List<Object> records = SegmentFormat.records(new Segment(1, 1, table, window.end), writer);
+      return Json.write(
+          Json.object("start", window.start * 1000, "end", window.end * 1000, "records", records));
+    }
   }
 
   private static void send(Response response, int status, String type, String body)

@@ -1,7 +1,6 @@
 package io.sparkflame.ui;
 
 import io.sparkflame.spark.UiHandlers;
-import org.apache.spark.SparkContext;
 import org.apache.spark.ui.SparkUI;
 import org.apache.spark.ui.SparkUITab;
 
@@ -13,15 +12,10 @@ public final class Tab extends SparkUITab {
     super(ui, PREFIX);
   }
 
-  public static void attach(SparkContext context, Routes routes)
-      throws ReflectiveOperationException {
-    if (context.ui().isEmpty()) {
-      return;
-    }
-    SparkUI ui = context.ui().get();
+  public static void attach(SparkUI ui, Routes routes) throws ReflectiveOperationException {
     UiHandlers.attach(
         ui,
-        "/" + PREFIX,
+        ui.basePath() + "/" + PREFIX,
         isJakarta -> isJakarta ? JakartaServlet.of(routes) : JavaxServlet.of(routes));
     ui.attachTab(new Tab(ui));
   }

@@ -1,5 +1,7 @@
 package io.sparkflame.util;
 
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -13,6 +15,10 @@ public final class SharedRules {
 
   public static int number(String name) {
     return Integer.parseInt(VALUES.get(name));
+  }
+
+  public static List<String> words(String name) {
+    return Arrays.asList(VALUES.get(name).split(" "));
   }
 
   /** The sentence of that name, with the value in it; null if there is no such sentence. */
