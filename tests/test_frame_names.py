@@ -51,3 +51,8 @@ def test_both_languages_agree_and_normalising_twice_changes_nothing(java_names, 
 @pytest.fixture(scope="module")
 def java_names(jvm):
     return jvm.io.sparkflame.sampling.FrameNames()
+
+
+def test_an_unpacked_library_has_one_name_in_every_run(jvm):
+    path = "/tmp/snappy-1.1.10-129164e6-ed76-4911-8405-dfd7c2dce521-libsnappyjava.so"
+    assert jvm.io.sparkflame.sampling.FrameNames().ofLibrary(path) == "[libsnappyjava.so]"

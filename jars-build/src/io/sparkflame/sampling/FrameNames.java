@@ -48,6 +48,11 @@ public final class FrameNames {
     return name;
   }
 
+  /** A library with no symbols goes by its path, which differs from run to run. */
+  public String ofLibrary(String path) {
+    return "[" + normalise(path.substring(path.lastIndexOf('/') + 1)) + "]";
+  }
+
   public String normalise(String frame) {
     if (frame.indexOf(' ') >= 0 || frame.indexOf(':') >= 0) {
       return frame;

@@ -198,9 +198,8 @@ final class JfrEvents {
     if (descriptor.equals("(Lk;)L;")) {
       return name + "_[k]";
     }
-    // A library with no symbols goes by its path, which differs from machine to machine.
     if (name.startsWith("/")) {
-      return "[" + name.substring(name.lastIndexOf('/') + 1) + "]";
+      return names.ofLibrary(name);
     }
     return owner.isEmpty() || descriptor.equals("()L;")
         ? names.normalise(name)
