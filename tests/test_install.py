@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 
@@ -27,10 +28,12 @@ def test_a_build_that_cannot_fetch_async_profiler_succeeds_and_says_so(
     assert "Building without async-profiler" in capsys.readouterr().err
 
 
-def run_demo(python, folder):
+def run_demo(python, folder, **more):
     environment = {key: value for key, value in os.environ.items() if "SPARK" not in key}
     command = [python, "-m", "sparkflame", "demo"]
-    result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    result = subprocess.run(
+        command, cwd=folder, env=environment | more, capture_output=True, text=True
+    )
     assert result.returncode == 0, result.stderr
     (profile,) = (folder / "sparkflame-profiles").iterdir()
     assert "2 of 2 executors reported" in result.stdout
@@ -42,7 +45,9 @@ def run_demo(python, folder):
 
 @pytest.mark.slow
 def test_the_demo_runs(tmp_path):
-    output = run_demo(sys.executable, tmp_path)
+    installed = shutil.copytree(ROOT / "sparkflame", tmp_path / "site-packages" / "sparkflame")
+    output = run_demo(sys.executable, tmp_path, PYTHONPATH=str(installed.parent))
+    assert f"The job is {installed}" in output
     lines = (ROOT / "sparkflame" / "spark" / "demo" / "job.py").read_text().splitlines()
     wrong = [number for number, line in enumerate(lines, 1) if "# Mistake" in line]
     found = re.findall(r"^\d\. ([\w-]+): .*, at job\.py:(\d+)$", output, re.MULTILINE)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -29,8 +30,10 @@ def run_demo(output: Path, fixed: bool = False) -> Path:
             tempfile.TemporaryDirectory(prefix="sparkflame-") as scratch,
             log_path.open("wb") as log,
         ):
+            # Among the installed packages, it would count as a library and get no source lines.
+            script = shutil.copy(JOB, scratch)
             code = submit(
-                [*arguments, str(JOB), *["--fixed"] * fixed],
+                [*arguments, script, *["--fixed"] * fixed],
                 private_cluster_environment(Path(scratch)),
                 log,
             )
