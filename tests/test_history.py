@@ -104,6 +104,20 @@ def test_a_profile_of_format_1_opens_whole(tab_of):
     assert top_of(tab_of(folder, "driver-a90f3c0b")) == top_of(folder)
 
 
+def test_it_reads_from_hdfs(tab_of, tmp_path, hdfs):
+    write_segment(tmp_path / "own", [sample("a", 10)], writer=WRITER)
+    (tmp_path / "own" / "manifest.json").write_text(
+        json.dumps({"writer": WRITER, "finished": True})
+    )
+    (tmp_path / "own" / "findings.json").write_text('{"findings": []}')
+    hdfs.tell("put", tmp_path / "own", "/for-history")
+    tab = tab_of(f"{hdfs.url}/for-history")
+    assert (folded_of(tab), get(f"{tab}api/findings")) == (
+        (200, "a 10\n"),
+        (200, b'{"findings":[]}'),
+    )
+
+
 def test_times_are_in_the_servers_zone(tab_of, tmp_path, viewer):
     write_segment(tmp_path, [sample("a", 10)], writer=WRITER)
     assert EPOCH % (86_400 * 10**6) == 8 * 3600 * 10**6

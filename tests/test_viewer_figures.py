@@ -162,7 +162,7 @@ def test_a_filter_that_cannot_be_applied_gets_a_message(viewer, report, bad):
 
 
 def test_a_link_yields_to_options_and_says_what_it_leaves_out(folder, report):
-    link = f"{report}#stage=1&zoom=abc"
+    link = f"{report}#stage=1&zoom={'abc.' * 100}html"
     assert top_of(link, "--stage=2")["total"] == top_of(folder, "--stage=2")["total"]
     with pytest.warns(sparkflame.SparkflameWarning, match="zoom is no filter"):
         sparkflame.load(link)

@@ -1,5 +1,6 @@
 """MapReduce and Spark on a mini YARN cluster over a real HDFS."""
 
+import json
 import os
 import re
 import subprocess
@@ -85,6 +86,7 @@ def test_spark_writes_its_profile_to_hdfs(yarn, hdfs, tmp_path, mode):
     assert run.folder.name.startswith("application_")
     check_deployed(run.profile, run.events)
     assert len(run.profile.group("executor")) == 2
+    assert json.loads((run.folder / "findings.json").read_text())["elapsed"]
 
 
 def test_two_attempts_share_a_folder_and_both_are_read(yarn, hdfs, tmp_path):

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import os
 import re
-from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -11,7 +11,7 @@ from sparkflame.errors import SparkflameError, warn
 from sparkflame.model.terms import LABELS, NO_VALUE, NUMERIC_LABELS
 from sparkflame.shared_rules import SHARED
 
-_LINK = re.compile(r"(.*\.html|(?i:https?)://[^?#]*/sparkflame/?)(?:\?([^#]*))?(?:#(.*))?", re.S)
+_LINK = re.compile(r"([^?#]*\.html|(?i:https?)://[^?#]*/sparkflame/?)(?:\?([^#]*))?(?:#(.*))?")
 _PASSED_AS_TEXT = ("metric", "since", "until", "focus", "ignore", *SHARED["text_labels"].split())
 _NO_FILTERS = f"{SHARED['view_keys']} {SHARED['foreign_parameters']}".split()
 
@@ -19,7 +19,8 @@ _NO_FILTERS = f"{SHARED['view_keys']} {SHARED['foreign_parameters']}".split()
 def split_link(name: str) -> tuple[str, dict[str, Any]]:
     """The filters are arguments for `Profile.filter`. Any other name has none."""
     link = _LINK.fullmatch(name)
-    if not link or ("://" not in name and Path(name).exists()):
+    # A file may have such a name. Path.exists would raise for one as long as a link.
+    if not link or os.path.exists(name):  # noqa: PTH110
         return name, {}
     given = dict(parse_qsl(f"{link[2] or ''}&{link[3] or ''}"))
     for key in sorted(given.keys() & {"zoom", "search"}):
