@@ -60,6 +60,9 @@ def ended(app):
     (app.home / "more").touch()
     (app.home / "release").touch()
     assert app.process.wait() == 0
+    # Spark's own pages fail too until the server has seen the log's new name.
+    listed = app.history.split("/history/")[0] + "/api/v1/applications?status=completed"
+    wait_until(lambda: json.loads(get(listed)[1]) and get(f"{app.history}/jobs/")[0] == 200)
     return Run(app.home, 0, "", (app.home / "driver.log").read_text())
 
 
@@ -78,6 +81,11 @@ def alike(value):
 
 def causes(document):
     return [(each["kind"], each["evidence"]["source"]) for each in document["findings"]]
+
+
+def causes_in_tasks(document):
+    """The others are shares of the run, which grows while the job waits for the tests."""
+    return causes({"findings": [x for x in document["findings"] if x["of"] == "task time"]})
 
 
 def on_page(viewer, url):
@@ -120,7 +128,7 @@ def test_the_live_tab_has_the_findings_of_the_command_line(app, viewer):
     assert [text.partition(":")[0] for text in texts] == [kind for kind, _ in causes(served)]
     assert total == shown(totals[-1])
     assert "the last data never came from executors" in viewer.text("#gaps")
-    app.seen.update(causes=causes(served), total=total)
+    app.seen.update(causes=causes_in_tasks(served), total=total)
 
 
 def test_findings_take_the_routes_filters(app):
@@ -187,7 +195,7 @@ def test_all_places_agree_at_the_end(app, ended, viewer):
     expected = explained(ended.folder)
     stored = json.loads((ended.folder / "findings.json").read_text())
     assert stored == alike(expected)
-    wait_until(lambda: json.loads(get(f"{app.history}/sparkflame/api/findings")[1]) == stored)
+    assert json.loads(get(f"{app.history}/sparkflame/api/findings")[1]) == stored
     assert explained(app.history) == alike(expected)
     assert times_in(top_of(app.history)) == times_in(top_of(ended.folder))
 
@@ -198,7 +206,7 @@ def test_all_places_agree_at_the_end(app, ended, viewer):
         assert finding["evidence"]["summary"] in text
     assert ("hot-spot", "watched.py:19") in causes(expected)
     if app.seen:
-        assert (app.seen["causes"], app.seen["total"]) == (causes(expected), in_report[1])
+        assert (app.seen["causes"], app.seen["total"]) == (causes_in_tasks(expected), in_report[1])
 
 
 def test_the_drivers_log_has_the_findings(ended):
