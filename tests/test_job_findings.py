@@ -137,7 +137,8 @@ def test_without_a_python_the_page_and_the_log_give_the_command(tmp_path, viewer
     bare = program(tmp_path / "bin" / "python3", f'exec {sys.executable} -S "$@"')
     env = {"PATH": f"{bare.parent}{os.pathsep}{os.environ['PATH']}"}
     env |= dict.fromkeys(["PYSPARK_PYTHON", "PYSPARK_DRIVER_PYTHON"], str(bare))
-    arguments = ["--jars", jar_path(), "--class", "jobs.Checksums", java_jobs]
+    (tmp_path / "lines").write_text("a\nb\n")
+    arguments = ["--jars", jar_path(), "--class", "jobs.Checksums", java_jobs, tmp_path / "lines"]
     conf = {"spark.plugins": PLUGIN_CLASS}
     run = run_job(
         tmp_path / "my job", *arguments, conf=conf, env=env, profiled=False, master="local[2]"
