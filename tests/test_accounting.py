@@ -105,6 +105,29 @@ def test_a_wait_for_python_is_divided_by_the_workers_samples(tasks, sums):
     assert sums(table, "count") == {"scan": 1, "parse": 30, "fetch": 10}
 
 
+@pytest.mark.parametrize("is_after_first_link", [False, True])
+def test_a_wait_from_before_its_link_was_noticed_is_that_workers(
+    jvm, tasks, sums, is_after_first_link
+):
+    task = tasks.start(1, 0)
+
+    def wait_if(condition):
+        if condition:
+            tasks.sample(task, f"run;{READER};read", "waiting", 20, 0)
+        tasks.elapse(30, 0)
+
+    wait_if(not is_after_first_link)
+    upstream = tasks.worker(task, 7, 900, jvm.Thread())
+    wait_if(is_after_first_link)
+    downstream = tasks.worker(task, 8, 900, jvm.Thread())
+    tasks.python(upstream, "upstream", "running", 900, 0, 30)
+    tasks.python(downstream, "downstream", "running", 900, 0, 30)
+    wait_if(True)
+    tasks.elapse(910, 0)
+    tasks.cut(task, True)
+    assert sums(tasks.settle(INTERVAL)) == {"downstream": 1000}
+
+
 def test_a_wait_for_a_silent_worker_is_kept_and_counted(tasks, sums):
     task = tasks.start(1, 0)
     tasks.sample(task, f"run;{READER};select", "waiting", 20, 0)

@@ -59,8 +59,13 @@ public final class Tasks implements Clock {
 
   /** Starts a worker, which reports all that is added to the result for the open slice. */
   public WorkerReport worker(TrackedTask task, int port, long millis) {
+    return worker(task, port, millis, null);
+  }
+
+  /** With a thread that feeds it, as on Spark 3.5. */
+  public WorkerReport worker(TrackedTask task, int port, long millis, Thread feeder) {
     task.usesPython = true;
-    task.links.add(new WorkerLink(now, port, null));
+    task.links.add(new WorkerLink(now, port, feeder));
     WorkerReport report = new WorkerReport(port + ".1", port, task.id, now, now + millis * MS);
     task.slice.workers.add(report, now);
     return report;

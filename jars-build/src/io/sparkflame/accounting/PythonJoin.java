@@ -24,6 +24,9 @@ final class PythonJoin {
 
   private static final long REACH_BACK = 500_000_000;
 
+  /** A link is noticed at the next tick, and the next sample follows within this much. */
+  private static final long NOTICE_LAG = 250_000_000;
+
   /** All that is known about the workers in one slot. */
   private static final class Pool {
     /** The JVM's waits for them, by the stack up to the reader. */
@@ -101,9 +104,9 @@ final class PythonJoin {
     sum.count += sample.count * share;
   }
 
-  private int slotOf(Slice slice, Sample sample, int depth, int below) {
+  private int slotOf(Slice slice, Sample sample, long time, int depth, int below) {
     List<WorkerLink> links = slice.task.links;
-    int started = (int) links.stream().filter(link -> link.noticed - sample.time <= 0).count();
+    int started = (int) links.stream().filter(link -> link.noticed - time <= 0).count();
     if (started > 0 && links.get(0).feeder != null) {
       return slice.workers.newestSlotAt(sample.time, Math.min(below, started));
     }
@@ -117,11 +120,27 @@ final class PythonJoin {
         : Math.max(TaskWorkers.UNPLACED, started - 1 - depth);
   }
 
+  /**
+   * Spark 3.5: a task's thread may read from a worker before its link is noticed. That shows when
+   * the same reader is still at work afterwards, and the sample then counts as that late.
+   */
+  private static long whenNoticed(Slice slice, Sample sample) {
+    long time = sample.time;
+    if (slice.task.links.stream().anyMatch(x -> x.feeder != null && x.noticed - sample.time > 0)) {
+      List<Stack> readers = PythonWaits.readers(sample.stack);
+      for (Sample later : slice.samples) {
+        boolean isSoonAfter = later.time - time > 0 && later.time - sample.time <= NOTICE_LAG;
+        time = isSoonAfter && PythonWaits.readers(later.stack).equals(readers) ? later.time : time;
+      }
+    }
+    return time;
+  }
+
   private void addTaskSample(Slice slice, Sample sample) {
     List<Stack> readers = PythonWaits.readers(sample.stack);
     Pool innermost = null;
     for (int depth = 0; depth < readers.size(); depth++) {
-      int slot = slotOf(slice, sample, depth, Integer.MAX_VALUE);
+      int slot = slotOf(slice, sample, whenNoticed(slice, sample), depth, Integer.MAX_VALUE);
       innermost = pool(slot);
       innermost.caller = readers.get(depth);
       if (slot != TaskWorkers.UNPLACED) {
@@ -139,7 +158,7 @@ final class PythonJoin {
     if (PythonWaits.isForRoom(sample)) {
       sample.wall = 0;
     } else if (PythonWaits.isForWorker(sample) && !oneWorkerATask) {
-      pool(slot).upstream.put(sample, slotOf(slice, sample, 0, slot));
+      pool(slot).upstream.put(sample, slotOf(slice, sample, sample.time, 0, slot));
     }
     pool(slot).feeder.add(sample);
   }
