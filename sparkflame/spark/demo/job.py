@@ -29,11 +29,11 @@ def main() -> None:
     spark.sparkContext.setJobDescription("Requests by campaign")
     pattern = r"ref=(\w+)" if IS_FIXED else r".*ref=(\w+)"
     campaign = functions.regexp_extract("url", pattern, 1)  # Mistake: the pattern backtracks.
-    requests(spark, 800_000).groupBy(campaign.alias("campaign")).count().collect()
+    requests(spark, 1_300_000).groupBy(campaign.alias("campaign")).count().collect()
 
     spark.sparkContext.setJobDescription("Revenue")
     in_euros = functions.udf(price, "double")
-    requests(spark, 450_000).agg(functions.sum(in_euros("cents", "currency"))).collect()
+    requests(spark, 380_000).agg(functions.sum(in_euros("cents", "currency"))).collect()
 
     spark.stop()
 
