@@ -29,7 +29,7 @@ def main() -> None:
     spark.sparkContext.setJobDescription("Requests by campaign")
     pattern = r"ref=(\w+)" if IS_FIXED else r".*ref=(\w+)"
     campaign = functions.regexp_extract("url", pattern, 1)  # Mistake: the pattern backtracks.
-    requests(spark, 1_300_000).groupBy(campaign.alias("campaign")).count().collect()
+    requests(spark, 2_000_000).groupBy(campaign.alias("campaign")).count().collect()
 
     spark.sparkContext.setJobDescription("Revenue")
     in_euros = functions.udf(price, "double")
