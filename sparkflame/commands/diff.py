@@ -58,7 +58,6 @@ def diff(
 ) -> None:
     """Print what grew and what shrank."""
     from sparkflame.analysis.diff import comparable, function_changes, regression
-    from sparkflame.renderers.html import comparison_page
 
     plain = output.removesuffix(".gz")
     by_extension = next((name for end, name in _EXTENSIONS.items() if plain.endswith(end)), "table")
@@ -69,7 +68,9 @@ def diff(
     rows = function_changes(old, new)
     with opened(output, form) as out:
         if form == "html":
-            out.write(comparison_page(old, new, [_title(before), _title(after)]).encode())
+            from sparkflame.renderers.html import comparison_page
+
+            out.write(comparison_page(old, new, rows, [_title(before), _title(after)]).encode())
         else:
             _write(old, new, rows, form, limit, out)
     if fail_over is not None and (grown := regression(rows, old.total, new.total, fail_over)):

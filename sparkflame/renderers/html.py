@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from sparkflame import viewer
 from sparkflame.analysis.categories import OwnRules
-from sparkflame.analysis.diff import function_changes, side_by_side
+from sparkflame.analysis.diff import FunctionChange, side_by_side
 from sparkflame.analysis.explain import explain
 from sparkflame.analysis.uncertainty import has_counts
 from sparkflame.model import Profile
@@ -23,8 +23,9 @@ def page(profile: Profile, own_rules: OwnRules = ()) -> str:
     return _filled(profile, explain(profile, own_rules).document(profile))
 
 
-def comparison_page(before: Profile, after: Profile, names: Sequence[str]) -> str:
-    changes = function_changes(before, after)
+def comparison_page(
+    before: Profile, after: Profile, changes: Sequence[FunctionChange], names: Sequence[str]
+) -> str:
     significant = [row.function for row in changes if row.significant]
     is_judged = has_counts(before) and has_counts(after)
     record = {"names": list(names), "significant": significant if is_judged else None}

@@ -66,13 +66,14 @@ export function showComparison({ records, labels }) {
  * @param {import("./selection.js").Selection} selection
  */
 export function whyUnfinished({ records, completeUntil, zone }, { labels, isOpenEnded }) {
+  if (completeUntil === Infinity || !isOpenEnded) return [];
   const isOver = labels.some(([name, test]) => {
     /** @type {{id: number, running?: boolean, end: number}[]} */
     const entries = records[{ query: "queries", stage: "stages" }[name] ?? ""]?.entries ?? [];
     const chosen = entries.filter(({ id }) => test(id));
     return chosen.length && chosen.every(({ running, end }) => !running && end <= completeUntil);
   });
-  if (completeUntil === Infinity || !isOpenEnded || isOver) return [];
+  if (isOver) return [];
   const since = completeUntil
     ? `The window from ${clockTime(completeUntil, zone, false)}`
     : "The first window";
