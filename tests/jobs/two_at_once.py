@@ -10,6 +10,8 @@ def squares(number):
     return sum(each * each for each in range(number % 2000))
 
 
-spark.sparkContext.setJobDescription("python")
-numbers = spark.range(80_000, numPartitions=4)
-numbers.agg(functions.max(functions.udf(squares, "long")("id"))).collect()
+# The first query loads Spark SQL and starts the workers, which takes far longer than the UDF.
+for description, rows in (("warm-up", 4), ("python", 80_000)):
+    spark.sparkContext.setJobDescription(description)
+    numbers = spark.range(rows, numPartitions=4)
+    numbers.agg(functions.max(functions.udf(squares, "long")("id"))).collect()
