@@ -16,7 +16,7 @@ LAYERS = [
     ["tasks", "threads", "blocks", "ui"],
     ["workload", "python"],
     ["spark"],
-    ["engines", "expressions"],
+    ["engines", "expressions", "memory"],
     ["accounting", "engines.jmx", "engines.async", "engines.perf", "wire", "store"],
     ["sampling", "redaction", "sources", "findings"],
     ["config"],

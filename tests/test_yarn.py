@@ -8,7 +8,7 @@ import sys
 
 import pytest
 from support import ROOT
-from support.cluster import check_deployed, job, run_job
+from support.cluster import check_deployed, job, marked_line, run_job
 from support.hadoop import running_yarn
 from support.java import JAVA, SPARK_JARS, resolve
 from support.profiles import cli, share
@@ -62,7 +62,7 @@ def test_mapreduce_with_the_recipe_while_the_resource_manager_is_recorded(yarn, 
     assert share(in_map, r"YarnChild\.main$") == 1
 
 
-def spark_on(yarn, hdfs, home, mode, *arguments, **more):
+def spark_on(yarn, hdfs, home, mode, *arguments, script="deployed.py", **more):
     output = f"/spark-{home.name}"
     conf = {
         "spark.sparkflame.output": f"hdfs://{output}",
@@ -73,9 +73,9 @@ def spark_on(yarn, hdfs, home, mode, *arguments, **more):
         "spark.yarn.appMasterEnv.SPARK_LOCAL_IP": "127.0.0.1",
         **more,
     }
-    command = ["--deploy-mode", mode, job("deployed.py"), *arguments]
+    command = ["--deploy-mode", mode, job(script), *arguments]
     run = run_job(home, *command, master="yarn", conf=conf, env={"HADOOP_CONF_DIR": str(yarn.conf)})
-    if not more:
+    if "spark.sparkflame.output" not in more:
         hdfs.tell("get", output, home / "sparkflame-profiles")
     return run
 
@@ -86,7 +86,10 @@ def test_spark_writes_its_profile_to_hdfs(yarn, hdfs, tmp_path, mode):
     assert run.folder.name.startswith("application_")
     check_deployed(run.profile, run.events)
     assert len(run.profile.group("executor")) == 2
-    assert json.loads((run.folder / "findings.json").read_text())["elapsed"]
+    found = json.loads((run.folder / "findings.json").read_text())
+    assert found["elapsed"]
+    assert not [each for each in found["findings"] if "memory" in each["kind"]]
+    assert all(x.enforced for x in run.profile.workload.memory.points() if x.role == "executor")
 
 
 def test_two_attempts_share_a_folder_and_both_are_read(yarn, hdfs, tmp_path):
@@ -102,3 +105,15 @@ def test_a_profile_that_cannot_be_written_stays_with_the_containers_logs(yarn, h
     (folded,) = yarn.conf.parent.rglob("container_*/sparkflame-profile.folded")
     assert folded.with_name("stderr").exists()
     check_deployed(sparkflame.load(folded.with_name("sparkflame-profiles")), run.events)
+
+
+def test_a_container_that_yarn_kills_is_explained_with_its_line(yarn, hdfs, tmp_path):
+    one = {"spark.executor.instances": 1}
+    run = spark_on(yarn, hdfs, tmp_path, "client", "container", script="memory.py", **one)
+    explanation = run.profile.explain()
+    evidence = explanation[0].evidence
+    assert (explanation[0].kind, evidence["cause"]) == ("out-of-memory", "python")
+    assert "Container killed by YARN for exceeding physical memory" in evidence["error"]
+    assert evidence["source"] == marked_line("memory.py", "container")
+    assert "raise spark.executor.memoryOverhead by at least" in explanation[0].advice
+    assert explanation.memory.executor_peak > explanation.memory.limit == 1408 << 20

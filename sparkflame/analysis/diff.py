@@ -22,6 +22,9 @@ _SMALLEST_SHARE = 0.01
 # up to this share of the longer time.
 _RUN_TO_RUN = 1 / 3
 
+# An allocator alone moves a process's size by this much.
+_SMALLEST_GROWTH = 16 << 20
+
 _LINE_NUMBER = re.compile(
     r"(?<=\.py):\d+(?=\)$)|(?<=>):\d+(?=\)$)|(?<=[\w>]):\d+$|(?<=^\[line) \d+"
 )
@@ -81,6 +84,11 @@ def comparable(before: Profile, after: Profile) -> tuple[Profile, Profile]:
     return _matched(before.filter(metric=metric)), _matched(after.filter(metric=metric))
 
 
+def is_judged(before: Profile, after: Profile) -> bool:
+    """Whether a change can be told from noise. Memory is measured, and needs no counts."""
+    return before.metric == "memory" or (has_counts(before) and has_counts(after))
+
+
 def function_changes(before: Profile, after: Profile) -> list[FunctionChange]:
     """The significant changes first, each group by the size of its change in self."""
     before, after = comparable(before, after)
@@ -92,17 +100,17 @@ def function_changes(before: Profile, after: Profile) -> list[FunctionChange]:
     (old_self, old_total), (new_self, new_total) = function_sums(old), function_sums(new)
     self_variance, total_variance = function_sums(variances)
     whole = sum(old.values())
-    is_counted = has_counts(before) and has_counts(after)
-    floor = _SMALLEST_SHARE * max(whole, sum(new.values()))
+    is_memory, can_tell = before.metric == "memory", is_judged(before, after)
+    floor = max(_SMALLEST_SHARE * max(whole, sum(new.values())), _SMALLEST_GROWTH * is_memory)
     # Among many functions, some will be far out by chance alone.
-    deviations = 1 + math.sqrt(2 * math.log(max(2, len(total_variance))))
+    deviations = 0 if is_memory else 1 + math.sqrt(2 * math.log(max(2, len(total_variance))))
 
     are_timed_runs = before.unit == "ms" and bool(
         before.coverage.samplers | after.coverage.samplers
     )
 
     def is_real(old_value: float, new_value: float, variance: float) -> bool:
-        drift = _RUN_TO_RUN * max(old_value, new_value) if are_timed_runs else 0
+        drift = _RUN_TO_RUN * max(old_value, new_value) if are_timed_runs or is_memory else 0
         return abs(new_value - old_value) > max(floor, drift, deviations * math.sqrt(variance))
 
     def is_significant(name: str) -> bool:
@@ -111,7 +119,7 @@ def function_changes(before: Profile, after: Profile) -> list[FunctionChange]:
         has_moved = abs(new_total[name] - old_total[name]) > deviations * math.sqrt(variance)
         own = is_real(old_self[name], new_self[name], self_variance[name])
         total = is_real(old_total[name], new_total[name], variance)
-        return is_counted and (total or (own and (has_moved or not are_timed_runs)))
+        return can_tell and (total or (own and (has_moved or not are_timed_runs)))
 
     rows = []
     for name in total_variance:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from sparkflame.analysis.native import native_shares
 from sparkflame.analysis.sources import hottest_sources
 from sparkflame.analysis.uncertainty import (
     UNSAMPLED,
@@ -30,6 +31,8 @@ class FunctionTime(NamedTuple):
     total_samples: int | None = None
     source: str | None = None
     """Its hottest line: the innermost line of the user's code, in most of its time."""
+    native_share: float | None = None
+    """Of the time in which Python ran under that line, the part in native code."""
 
 
 def function_sums(stacks: Mapping[Stack, float]) -> tuple[dict[str, float], dict[str, float]]:
@@ -55,7 +58,12 @@ def top_functions(profile: Profile, sort: str = "self", errors: bool = True) -> 
     if errors and has_counts(profile):
         rows = _with_errors(rows, profile)
     if sources := hottest_sources(profile):
-        rows = [row._replace(source=sources.get(row.function)) for row in rows]
+        native = native_shares(profile)
+        lines = (sources.get(row.function) for row in rows)
+        rows = [
+            row._replace(source=line, native_share=native.get(line or ""))
+            for row, line in zip(rows, lines)
+        ]
     return sorted(rows, key=lambda row: (-getattr(row, sort), -row.total, -row.self, row.function))
 
 

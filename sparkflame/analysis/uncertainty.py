@@ -7,14 +7,23 @@ import math
 import numpy as np
 
 from sparkflame.model import Profile, Stack
+from sparkflame.shared_rules import SHARED
 
 UNSAMPLED = "[unsampled]"
 
 
 def has_counts(profile: Profile) -> bool:
-    """Our own counts are of time samples, and say nothing about allocations or locks."""
+    """Our own counts are of time samples, and say nothing about memory or locks."""
     is_other_event = profile.metric in ("alloc", "lock") and bool(profile.coverage.samplers)
-    return not (is_other_event or profile.coverage.counters["uncounted_inputs"])
+    is_uncounted = profile.metric == "memory" or profile.coverage.counters["uncounted_inputs"]
+    return not (is_other_event or is_uncounted)
+
+
+def about_metric(profile: Profile) -> list[str]:
+    """What the metric in use does not measure, where a user might think that it does."""
+    is_ours = profile.coverage.samplers or profile.metric == "memory"
+    note = SHARED.get(f"about_{profile.metric}")
+    return [note] if note and is_ours else []
 
 
 def stack_samples(profile: Profile) -> dict[Stack, float]:

@@ -17,6 +17,8 @@ def groups(profile: Profile, labels: list[str]) -> list[tuple[Labels, Profile]]:
             ({**values, label: value}, part)
             for values, group in found
             for value, part in group.group(label).items()
+            # Most tasks take no bytes.
+            if part.unit != "bytes" or part.total
         ]
     return found
 

@@ -43,7 +43,7 @@ def _label(name: str, each: Any, help: str, metavar: str = "ID") -> Callable[[Co
 _OPTIONS = [
     click.option(
         "--metric",
-        type=click.Choice(["wall", "cpu", "alloc", "lock", "samples"]),
+        type=click.Choice(["wall", "cpu", "alloc", "lock", "memory", "samples"]),
         help="Default: wall, or the only one that the input has.",
     ),
     _label("--query", click.INT, "Only this SQL execution; ids take commas, as in 3,4."),
@@ -133,6 +133,8 @@ def _why_empty(whole: Profile, metric: str) -> str:
         return "no sample matches the filters"
     if whole.coverage.counters["dropped_us"]:
         return "the profile is empty, since the executors' data never arrived"
+    if metric == "memory":
+        return "no Python worker grew; --role driver shows the driver's script"
     if whole.filter(metric=metric, role="driver").total:
         return "no task ran while this profile was taken; --role driver shows the driver"
     return "the profile has no samples"

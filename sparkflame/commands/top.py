@@ -64,7 +64,7 @@ def top(
 
 def top_data(profile: Profile, by: list[str], limit: int, sort: str) -> dict[str, Any]:
     from sparkflame.analysis.top import top_functions
-    from sparkflame.analysis.uncertainty import sample_count
+    from sparkflame.analysis.uncertainty import about_metric, sample_count
 
     return {
         "metric": profile.metric,
@@ -76,12 +76,14 @@ def top_data(profile: Profile, by: list[str], limit: int, sort: str) -> dict[str
             for labels, group in groups(profile, by)
             for row in top_functions(group, sort)[: limit or None]
         ],
+        "notes": about_metric(profile),
         "gaps": profile.coverage.gaps(),
     }
 
 
 def top_text(profile: Profile, by: list[str], limit: int, sort: str = "self") -> str:
     from sparkflame.analysis.top import top_functions
+    from sparkflame.analysis.uncertainty import about_metric
     from sparkflame.renderers.terminal import function_table, headline, table_notes
 
     lines = [headline(profile)]
@@ -92,7 +94,7 @@ def top_text(profile: Profile, by: list[str], limit: int, sort: str = "self") ->
         rows = top_functions(group, sort)[: limit or None]
         lines.append(function_table(rows, profile.unit))
         shown += rows
-    return "\n".join(lines + table_notes(shown, profile.unit))
+    return "\n".join(lines + table_notes(shown, profile.unit) + about_metric(profile))
 
 
 def _print_neighbours(

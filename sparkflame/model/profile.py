@@ -81,7 +81,8 @@ class Profile:
         a frame that matches a regular expression.
         """
         if metric is not None and metric not in self.metrics:
-            raise SparkflameError(f"the profile has no {metric}; it has {', '.join(self.metrics)}")
+            lacking = "memory data" if metric == "memory" else metric
+            raise SparkflameError(f"the profile has no {lacking}; it has {', '.join(self.metrics)}")
         columns = self.columns
         keep = np.ones(len(columns["stack"]), bool)
         shows_driver = self.shows_driver or labels.get("role") is not None
@@ -214,10 +215,9 @@ class Profile:
         rows = top_functions(self.filter(metric=metric), errors=errors)
         table = records_frame(rows[:n], FunctionTime)
         has_sources = any("source" in labels for labels in self.label_sets)
+        is_kept = {"source": has_sources, "native_share": False}
         optional = FunctionTime._field_defaults
-        return table.drop(
-            columns=[name for name in optional if not (has_sources if name == "source" else errors)]
-        )
+        return table.drop(columns=[name for name in optional if not is_kept.get(name, errors)])
 
     def queries(self) -> pd.DataFrame:
         """Each SQL query's time, with its description and the line that ran it."""

@@ -46,5 +46,6 @@ METRICS = {
     "cpu": Metric("ms", 1000),
     "alloc": Metric("bytes", 1),
     "lock": Metric("ms", 1000),
+    "memory": Metric("bytes", 1),
     BARE: Metric("samples", 1),
 }

@@ -1,4 +1,4 @@
-"""What Spark said of a profile's queries and stages: the records of docs/format.md."""
+"""What is known of a profile's queries, stages and processes: the records of docs/format.md."""
 
 from __future__ import annotations
 
@@ -6,31 +6,48 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Optional
 
+from sparkflame.model.memory_series import MemorySeries
+
 Key = tuple[Optional[str], int]
 """An application, and an id within it."""
 
 Entry = Mapping[str, Any]
 
-_KINDS = ("queries", "stages", "batches", "runs")
+_KINDS = ("queries", "stages", "batches", "runs", "workers", "failures")
 
 # What the analysis relies on. Metrics that are zero are left out.
 _TIMES = {"id": int, "start": int, "end": int}
 _TASK = {"task": int, "executor": str}
 _COUNTS = ["rows", "cores", "partitions", "submitted", "first_task", "attempts", "among", "depth"]
-_COUNTS += ["failed", "addBatch", "query", "codegen"]
-_TEXTS = ("source", "description", "path", "error", "detail", "name")
+_COUNTS += ["failed", "addBatch", "query", "codegen", "stage", "task"]
+_TEXTS = ("source", "description", "path", "error", "detail", "name", "executor")
+_LINES = [{"source": str, "taken_bytes": int, "tasks": int}]
+_STATE = {"size_bytes": int, "task": int, "stage": object, "held": _LINES}
 _LAST_MOMENT = 2**57
 _SHAPES = {
     "queries": {**_TIMES, "plan": [{"name": str, "stages": [int]}]},
     "stages": {**_TIMES, "slots": int, "total": {"tasks": int}},
     "batches": {**_TIMES, "stream": str, "batch": int, "rows": int, "state_rows": int, "steps": {}},
     "runs": {**_TIMES, "ready": int},
+    "workers": {
+        **_TIMES,
+        "executor": str,
+        "grew": int,
+        "ended": bool,
+        "peak": _STATE,
+        "last": _STATE,
+        "sizes": [[int]],
+        "growth": _LINES,
+        "address_bytes": int,
+        "address_limit_bytes": int,
+    },
+    "failures": {**_TIMES, "error": str, "frames": [str]},
 }
 
 
 def _check(value: Any, shape: Any) -> None:
     expected: Any = shape if isinstance(shape, type) else type(shape)
-    if type(value) is not expected:
+    if expected not in (object, type(value)):
         raise TypeError("a query or a stage has a field of the wrong type")
     if isinstance(shape, list):
         for item in value:
@@ -39,7 +56,7 @@ def _check(value: Any, shape: Any) -> None:
         for name, inner in shape.items():
             _check(value[name], inner)
         for name in value:
-            is_known = value[name] is not None or name not in ("query", *_TEXTS)
+            is_known = value[name] is not None or name not in ("query", "stage", *_TEXTS)
             if is_known and (
                 name in _COUNTS or name.endswith(("_us", "_read", "_written", "_bytes"))
             ):
@@ -58,6 +75,9 @@ class Workload:
     stages: dict[Key, Entry] = field(default_factory=dict)
     batches: dict[Key, Entry] = field(default_factory=dict)
     runs: dict[Key, Entry] = field(default_factory=dict)
+    workers: dict[Key, Entry] = field(default_factory=dict)
+    failures: dict[Key, Entry] = field(default_factory=dict)
+    memory: MemorySeries = field(default_factory=MemorySeries)
 
     @staticmethod
     def of_records(records: Mapping[str, Any], application: str | None) -> Workload:
@@ -67,11 +87,17 @@ class Workload:
                 _check(entry, _SHAPES[kind])
                 if entry.get("slowest"):
                     _check(entry, {"slowest": [_TASK], "median": _TASK})
+                if kind == "failures" and "task" in entry:
+                    _check(entry, {**_TASK, "stage": int})
+                if any(len(pair) != 2 for pair in entry.get("sizes", ())):
+                    raise TypeError("a worker's sizes are not pairs")
                 for operator in entry.get("plan", []):
                     _check(operator.get("expressions", []), [{"text": str}])
                     _check(operator.get("metrics", {}), {})
                 own = {"application": application, **entry}
                 getattr(workload, kind)[own["application"], own["id"]] = own
+        if "memory" in records:
+            workload.memory = MemorySeries.of_record(records["memory"], application)
         return workload
 
     def add(self, other: Workload) -> None:
@@ -81,8 +107,10 @@ class Workload:
             for key, entry in getattr(other, kind).items():
                 if key not in known or entry["end"] >= known[key]["end"]:
                     known[key] = entry
+        self.memory.parts.update(other.memory.parts)
 
     def records(self) -> Iterator[dict[str, Any]]:
         for kind in _KINDS:
             if entries := getattr(self, kind):
                 yield {"kind": kind, "entries": list(entries.values())}
+        yield from self.memory.records()

@@ -19,7 +19,9 @@ from sparkflame.times import MICROS
 _OWN_NAME = re.compile(r"(.*)/(?:sparkflame-)?profile\.folded(?:\.gz)?")
 _NAMES_ITS_UNIT = re.compile(r".*\.ms\.folded(?:\.gz)?")
 # A browser numbers a name that it has used before.
-_DOWNLOAD = re.compile(r"\bsparkflame-((?:wall|cpu|lock)\.[mu]s|alloc\.bytes)[ (\d)]*\.folded$")
+_DOWNLOAD = re.compile(
+    r"\bsparkflame-((?:wall|cpu|lock)\.[mu]s|(?:alloc|memory)\.bytes)[ (\d)]*\.folded$"
+)
 
 # Other tools' files can have the same name, but do not spell frames this way.
 _OWN_MARKS = (" (operator);", " (GeneratedIterator", "[unsampled]", ".hasNext;manager (pyspark/")

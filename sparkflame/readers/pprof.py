@@ -27,7 +27,9 @@ def _metric(kind: str, unit: str) -> tuple[str, float] | None:
     if unit in _MICROS:
         metric = "cpu" if "cpu" in kind else "lock" if kind in ("lock", "delay") else "wall"
         return metric, _MICROS[unit]
-    return ("alloc", 1) if unit == "bytes" and "inuse" not in kind else None
+    if unit == "bytes" and "inuse" not in kind:
+        return ("memory" if kind == "memory" else "alloc"), 1
+    return None
 
 
 def read(message: Any, sink: Sink) -> str:

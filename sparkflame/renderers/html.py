@@ -10,9 +10,8 @@ from typing import BinaryIO
 
 from sparkflame import viewer
 from sparkflame.analysis.categories import OwnRules
-from sparkflame.analysis.diff import FunctionChange, side_by_side
+from sparkflame.analysis.diff import FunctionChange, is_judged, side_by_side
 from sparkflame.analysis.explain import explain
-from sparkflame.analysis.uncertainty import has_counts
 from sparkflame.model import Profile
 from sparkflame.renderers import segment
 
@@ -27,8 +26,10 @@ def comparison_page(
     before: Profile, after: Profile, changes: Sequence[FunctionChange], names: Sequence[str]
 ) -> str:
     significant = [row.function for row in changes if row.significant]
-    is_judged = has_counts(before) and has_counts(after)
-    record = {"names": list(names), "significant": significant if is_judged else None}
+    record = {
+        "names": list(names),
+        "significant": significant if is_judged(before, after) else None,
+    }
     return _filled(side_by_side(before, after), None, {"kind": "comparison", **record})
 
 

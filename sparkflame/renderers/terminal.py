@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sparkflame.analysis.diff import FunctionChange
+from sparkflame.analysis.diff import FunctionChange, is_judged
 from sparkflame.analysis.explain import Explanation
 from sparkflame.analysis.top import FunctionTime, top_functions
-from sparkflame.analysis.uncertainty import UNSAMPLED, has_counts, sample_count
+from sparkflame.analysis.uncertainty import UNSAMPLED, about_metric, sample_count
 from sparkflame.model import Profile
 from sparkflame.shared_rules import SHARED
 from sparkflame.text import printable
@@ -45,6 +45,7 @@ def function_table(rows: Sequence[FunctionTime], unit: str) -> str:
 
     counts = ["samples"] if is_counted else []
     has_lines = any(row.source for row in rows)
+    has_native = any(row.native_share is not None for row in rows)
     return table(
         [
             "self",
@@ -54,6 +55,7 @@ def function_table(rows: Sequence[FunctionTime], unit: str) -> str:
             "total%",
             *counts,
             *["hottest line"] * has_lines,
+            *["native"] * has_native,
             "function",
         ],
         [
@@ -61,6 +63,7 @@ def function_table(rows: Sequence[FunctionTime], unit: str) -> str:
                 *cells(row, row.self, row.self_share, row.self_samples),
                 *cells(row, row.total, row.total_share, row.total_samples),
                 *[printable(row.source or "-")] * has_lines,
+                *["-" if row.native_share is None else f"{row.native_share:.0%}"] * has_native,
                 row.function,
             ]
             for row in rows
@@ -75,6 +78,8 @@ def table_notes(rows: Sequence[FunctionTime], unit: str) -> list[str]:
     notes = [SHARED["unsampled"]] if len(sampled) < len(rows) else []
     if any(_rests_on_few(count, unit) for count in counts):
         notes.append(f"~ marks a figure that rests on fewer than {SHARED['few_samples']} samples.")
+    if any(row.native_share is not None for row in rows):
+        notes.append("native is the part of that line's running time outside Python's interpreter.")
     return notes
 
 
@@ -110,7 +115,7 @@ def change_table(
     ]
     count = sum(row.significant for row in rows)
     verdict = f"{count} significant change{'s' * (count > 1)}" if count else "no significant change"
-    if not (has_counts(before) and has_counts(after)):
+    if not is_judged(before, after):
         verdict = "with no sample counts, no change is known to be significant"
     growth = f" ({after.total / before.total - 1:+.1%})" if before.total else ""
     totals = f"{amount(before.total, unit)} -> {amount(after.total, unit)}{growth}"
@@ -119,6 +124,7 @@ def change_table(
             f"{before.metric}: {totals}; {verdict}",
             table(["self", "self%", "total", "total%", "change", "function"], lines),
             "Percentages are of the earlier total. ~ is within noise, or under 1%.",
+            *about_metric(before),
         ]
     )
 
@@ -140,4 +146,5 @@ def describe(profile: Profile) -> str:
     lines = [f"Profile of {headline(profile)}"]
     if hottest := top_functions(profile)[:5]:
         lines.append(function_table(hottest, profile.unit))
-    return "\n".join(lines + [f"note: {printable(gap)}" for gap in profile.coverage.gaps()])
+    notes = [*about_metric(profile), *profile.coverage.gaps()]
+    return "\n".join(lines + [f"note: {printable(note)}" for note in notes])

@@ -11,7 +11,7 @@ import numpy as np
 
 from sparkflame.errors import SparkflameError
 from sparkflame.model import Profile, ProfileBuilder, Stack
-from sparkflame.spark.settings import pace
+from sparkflame.spark.settings import pace, wants_memory
 from sparkflame.times import parse_duration
 from sparkflame.worker import driver, script_lines
 from sparkflame.worker.report import RUNNING, Report
@@ -21,8 +21,10 @@ _APPROXIMATE = (
     " release the GIL: it ran off the main thread, or under a debugger or profiler"
 )
 
-_Key = tuple[int, str, str, Stack, int]
-"""A window's start, a state, a source, a stack and its leaf's line."""
+_OWN_LABELS = ("state", "source", "code")
+
+_Key = tuple[int, tuple[str, ...], Stack, int]
+"""A window's start, the values of `_OWN_LABELS`, a stack and its leaf's line."""
 
 
 def follow_lines() -> Callable[[], None]:
@@ -45,21 +47,24 @@ class ScriptSampler:
             self._window = int(parse_duration(settings.get("window", "")))
         except SparkflameError:
             self._window = 10_000_000
-        self._sums: dict[_Key, list[float]] = defaultdict(lambda: [0, 0, 0])
+        self._sums: dict[_Key, list[float]] = defaultdict(lambda: [0, 0, 0, 0])
+        self._with_memory = wants_memory(settings.get("metrics", ""))
         self._notes: set[str] = set()
         self._stop: Callable[[], None] = lambda: None
         if settings.get("python", "").lower() != "false":
             # Under `sparkflame submit`, the jar's copy already samples this thread.
             listen = sys.modules.get("_sparkflame.driver", driver).listen
-            self._stop = listen(self._add, *pace(lambda key: settings.get(key, "")))
+            interval, budget = pace(lambda key: settings.get(key, ""))
+            self._stop = listen(self._add, interval, budget, with_memory=self._with_memory)
 
     def _add(self, report: Report) -> None:
         start = int((report.start + report.end) / 2 * 1e6) // self._window * self._window
         self._notes.update(filter(None, [report.note, _APPROXIMATE * report.approximate]))
         for entry in report.entries:
             state = RUNNING if entry.state == RUNNING else "waiting"
-            sums = self._sums[start, state, entry.source, entry.stack, entry.line]
-            for index, value in enumerate((entry.samples, entry.wall * 1e6, entry.cpu * 1e6)):
+            sums = self._sums[start, (state, entry.source, entry.code), entry.stack, entry.line]
+            values = entry.samples, entry.wall * 1e6, entry.cpu * 1e6, entry.memory
+            for index, value in enumerate(values):
                 sums[index] += round(value)
 
     def stop(self) -> Profile:
@@ -67,14 +72,15 @@ class ScriptSampler:
         builder = ProfileBuilder()
         builder.coverage.notes += sorted(self._notes)
         if self._sums:
-            starts, states, sources, stacks, lines = zip(*self._sums)
+            starts, own_labels, stacks, lines = zip(*self._sums)
             labels = (
-                {**self._labels, "state": state, **({"source": source} if source else {})}
-                for state, source in zip(states, sources)
+                self._labels | {name: value for name, value in zip(_OWN_LABELS, own) if value}
+                for own in own_labels
             )
-            count, wall, cpu = np.array(list(self._sums.values())).T
+            count, wall, cpu, memory = np.array(list(self._sums.values())).T
             keys = {"stack": builder.stack_ids(stacks), "labels": builder.label_ids(labels)}
             times = {"start": np.array(starts), "end": np.array(starts) + self._window}
             values = {"line": np.array(lines), "count": count, "wall": wall, "cpu": cpu}
+            values |= {"memory": memory} if self._with_memory else {}
             builder.add_rows({**keys, **times, **values})
         return builder.build()

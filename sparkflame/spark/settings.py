@@ -21,6 +21,11 @@ def as_text(settings: Mapping[str, object]) -> dict[str, str]:
     }
 
 
+def wants_memory(metrics: str) -> bool:
+    """Takes the setting `metrics`, which is empty by default."""
+    return not metrics.strip() or "memory" in metrics.lower()
+
+
 def pace(setting: Callable[[str], str]) -> tuple[float, float]:
     """The shortest interval in seconds, and the budget as a share."""
     interval, budget = 0.02, 0.01

@@ -13,7 +13,7 @@ from sparkflame.errors import warn
 from sparkflame.jar import PLUGIN_CLASS, jar_path
 from sparkflame.spark.arguments import SubmitArguments, appended, conf_folder, with_jar
 from sparkflame.spark.installation import find_spark_submit
-from sparkflame.spark.settings import PREFIX, pace
+from sparkflame.spark.settings import PREFIX, pace, wants_memory
 
 
 def submit(
@@ -75,9 +75,10 @@ def _has_script_to_sample(parsed: SubmitArguments) -> bool:
 def _hook_script(environment: dict[str, str], parsed: SubmitArguments, channel: str) -> None:
     """See worker/sitecustomize.py, which takes both entries away again."""
     interval, budget = pace(lambda key: parsed.setting(PREFIX + key))
+    memory = str(wants_memory(parsed.setting(PREFIX + "metrics"))).lower()
     entries = [
         f"{jar_path()}/python",
-        f"{channel}/driver,{interval},{budget}",
+        f"{channel}/driver,{interval},{budget},{memory}",
         environment.get("PYTHONPATH"),
     ]
     environment["PYTHONPATH"] = os.pathsep.join(filter(None, entries))

@@ -94,7 +94,7 @@ export function whyEmpty({ records, labels }, { role, metric }, isFiltered) {
     return `No sample matches these filters${mayCome}.`;
   }
   if (labels.role?.some((each) => (each === "driver") === (role === "driver"))) {
-    return `The samples have no ${metric}.`;
+    return metric === "memory" ? "No Python process grew." : `The samples have no ${metric}.`;
   }
   if (records.coverage?.counters?.dropped_us) return "The executors' data never arrived.";
   if (records.sparkflame.final === false)

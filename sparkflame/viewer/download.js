@@ -18,7 +18,8 @@ function asFolded({ frames, flat, starts }, { byStack, beforeByStack, metric }, 
   const names = frames.map((frame) => frame.replaceAll(";", ","));
   const total = stacks.reduce((sum, stack) => sum + byStack[stack], 0);
   const unit =
-    { samples: "", alloc: "bytes." }[metric] ?? (total < SHORTEST_IN_MILLIS ? "us." : "ms.");
+    { samples: "", alloc: "bytes.", memory: "bytes." }[metric] ??
+    (total < SHORTEST_IN_MILLIS ? "us." : "ms.");
   /** @type {string[]} */
   const lines = [];
   const carried = [500, 500];

@@ -9,7 +9,8 @@ const SMALLEST_PART = 0.005;
 /**
  * @typedef {object} Explanation
  * @property {{kind: string, share: number, of: string, advice: string, evidence: {summary: string,
- *   source?: string, saving_ms?: number, stage?: number, function?: string}}[]} findings
+ *   source?: string, saving_ms?: number, stage?: number, function?: string, cause?: string,
+ *   role?: string}}[]} findings
  * @property {{part: string, time: number, share: number}[]} elapsed
  * @property {{what: string, name: string, source: string | null, share: number}[]} costliest
  * @property {{category: string, share: number}[]} categories
@@ -34,9 +35,11 @@ function shellWord(text) {
 
 /** @param {Explanation["findings"][0]} finding @param {import("./controls.js").Update} show */
 function findingItem({ kind, share, of, evidence, advice }, show) {
+  const isDrivers = kind === "driver-bound" || "thread" in evidence || evidence.role === "driver";
   const onclick = () =>
     show({
-      role: kind === "driver-bound" || "thread" in evidence ? "driver" : undefined,
+      role: isDrivers ? "driver" : undefined,
+      ...(evidence.cause === "python" && { metric: "memory" }),
       stage: evidence.stage?.toString(),
       search: evidence.function ? `^${asPlainText(evidence.function)}$` : undefined,
     });

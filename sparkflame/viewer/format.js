@@ -1,5 +1,17 @@
 // Values and names as the page shows them.
 
+/** @param {string} metric */
+export function isBytes(metric) {
+  return metric === "alloc" || metric === "memory";
+}
+
+/** A process's size, in the units of Spark's settings. @param {number} bytes */
+export function byteText(bytes) {
+  return bytes >= 2 ** 31
+    ? `${(bytes / 2 ** 30).toFixed(1)} GB`
+    : `${Math.round(bytes / 2 ** 20).toLocaleString("en-US")} MB`;
+}
+
 /**
  * @param {number} value in the metric's stored unit
  * @param {string} metric
@@ -7,7 +19,7 @@
 export function amount(value, metric) {
   const digits = { minimumFractionDigits: 2, maximumFractionDigits: 2 };
   if (metric === "samples") return `${value.toLocaleString("en-US")} samples`;
-  if (metric === "alloc") return `${(value / 2 ** 20).toLocaleString("en-US", digits)} MiB`;
+  if (isBytes(metric)) return `${(value / 2 ** 20).toLocaleString("en-US", digits)} MiB`;
   return `${(value / 1e6).toLocaleString("en-US", digits)} s`;
 }
 
@@ -44,7 +56,7 @@ export function tickText(value, metric) {
 /** @param {number} value @param {string} metric @returns {[number, string]} */
 export function tickUnit(value, metric) {
   if (metric === "samples") return [1, "samples"];
-  if (metric === "alloc") return value < 2 ** 20 ? [2 ** 10, "KiB"] : [2 ** 20, "MiB"];
+  if (isBytes(metric)) return value < 2 ** 20 ? [2 ** 10, "KiB"] : [2 ** 20, "MiB"];
   return value < 1e6 ? [1e3, "ms"] : [1e6, "s"];
 }
 

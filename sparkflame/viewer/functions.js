@@ -84,9 +84,12 @@ export function showFunctions(profile, selection, { kinds, matches, sort = "self
     const name = element("button", { onclick }, frames[frame]);
     name.style.setProperty("--kind", `var(--${kinds[frame]})`);
     const lines = [...((!beforeByStack && selection.byLine.get(frame)) || [])]
-      .sort((one, other) => other[1] - one[1])
+      .sort((one, other) => other[1].value - one[1].value)
       .slice(0, LINES_SHOWN)
-      .map(([line, value]) => `${printable(line)} (${percent(value, present.self[frame])})`);
+      .map(([line, { value, native, running, samples }]) => {
+        const code = isFew(samples) ? "" : `, ${Math.round((100 * native) / running)}% native`;
+        return `${printable(line)} (${percent(value, present.self[frame])}${code})`;
+      });
     const cells = [
       element("td", {}, name),
       element(

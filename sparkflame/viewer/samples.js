@@ -12,7 +12,16 @@ export const UNSAMPLED = "[unsampled]";
 export function hasCounts({ records }, metric) {
   const { counters = {}, samplers = {} } = records.coverage ?? {};
   const isOtherEvent = ["alloc", "lock"].includes(metric) && Object.keys(samplers).length > 0;
-  return metric !== "samples" && !isOtherEvent && !counters.uncounted_inputs;
+  return !["samples", "memory"].includes(metric) && !isOtherEvent && !counters.uncounted_inputs;
+}
+
+/**
+ * What the metric does not measure, where a user might think that it does.
+ * @param {import("./segment.js").Profile} profile @param {string} metric
+ */
+export function aboutMetric({ records }, metric) {
+  const isOurs = metric === "memory" || Object.keys(records.coverage?.samplers ?? {}).length > 0;
+  return (isOurs && SHARED[`about_${metric}`]) || "";
 }
 
 /** @param {number} count */

@@ -7,6 +7,8 @@ import { hasCounts } from "./samples.js";
 /**
  * @typedef {{value: number, before: number, samples: number}} Sum
  *   In a comparison, `value` is of both runs, and `before` is the earlier run's part of it.
+ * @typedef {{value: number, native: number, running: number, samples: number}} LineSum
+ *   The last three are of running Python only.
  * @typedef {object} Sums
  * @property {number} total
  * @property {number} totalBefore
@@ -18,7 +20,7 @@ import { hasCounts } from "./samples.js";
  * @property {Float64Array} bySet by set of labels; ignores the filters on labels
  * @property {Float64Array} samplesBySet
  * @property {string[][]} misses the filters that each set of labels fails
- * @property {Map<number, Map<string, number>>} byLine by leaf frame, then by the user's line
+ * @property {Map<number, Map<string, LineSum>>} byLine by leaf frame, then by the user's line
  * @typedef {import("./filters.js").Filters & Sums} Selection
  */
 
@@ -69,7 +71,14 @@ export function select(profile, state) {
       const leaf = flat[starts[stack + 1] - 2];
       const line = lineName(profile.frames[leaf], rows.line[row], `${source ?? ""}`);
       const lines = byLine.get(leaf) ?? new Map();
-      byLine.set(leaf, lines.set(line, (lines.get(line) ?? 0) + value));
+      const sum = lines.get(line) ?? { value: 0, native: 0, running: 0, samples: 0 };
+      byLine.set(leaf, lines.set(line, sum));
+      sum.value += value;
+      if (labels.code?.[set]) {
+        sum.native += labels.code[set] === "native" ? value : 0;
+        sum.running += value;
+        sum.samples += samples;
+      }
     }
   });
   /** @param {number} row */

@@ -3,6 +3,7 @@
 import { byId, element, freshContext, themeColour } from "./dom.js";
 import { TIME_FILTERS } from "./filters.js";
 import { amount, clockTime } from "./format.js";
+import { showMemory } from "./memory.js";
 
 const TIMELINE_HEIGHT = 38;
 const DAY = 864e8;
@@ -72,6 +73,7 @@ export function showTimeline(profile, selection, update) {
   }
 
   draw((bar) => bar.isIn);
+  showMemory(profile, selection, first, last);
   /** @param {number} time */
   const label = (time) => clockTime(time, profile.zone, last - first > DAY);
   const steps = Math.max(1, Math.floor(canvas.clientWidth / PIXELS_PER_TIME));

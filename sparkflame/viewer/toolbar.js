@@ -5,7 +5,7 @@ import { byId, isServed } from "./dom.js";
 import { FILTERS, NO_FILTERS, onlyTime } from "./filters.js";
 import { amount, printable } from "./format.js";
 import { showPickers } from "./pickers.js";
-import { sampleText } from "./samples.js";
+import { aboutMetric, sampleText } from "./samples.js";
 import { NO_ZOOM } from "./state.js";
 import { showTimeline } from "./timeline.js";
 import { sparkLink } from "./workload.js";
@@ -38,6 +38,7 @@ export function showToolbar(page) {
   /** @type {HTMLInputElement} */ (byId("all")).checked = Boolean(state.all);
   /** @type {HTMLInputElement} */ (byId("search")).value = state.search ?? "";
   const { metric, total, totalBefore, beforeByStack, samplesByStack } = selection;
+  byId("about").textContent = aboutMetric(profile, metric);
   const inTasks = metric === "wall" && profile.labels.stage && selection.role !== "driver";
   byId("total").textContent = beforeByStack
     ? `${amount(totalBefore, metric)} → ${amount(total - totalBefore, metric)}`

@@ -76,13 +76,14 @@ class Channel:
 def encode(report: Report, worker: str, port: int) -> bytes:
     numbers: dict[str, int] = {}
     entries = []
-    for stack, line, state, samples, wall, cpu, source in report.entries:
-        texts = " ".join([str(numbers.setdefault(each, len(numbers))) for each in (source, *stack)])
-        entries.append(f"{state} {line} {samples} {wall * 1e6:.0f} {cpu * 1e6:.0f} {texts}")
+    for stack, line, state, samples, wall, cpu, source, code, memory in report.entries:
+        texts = [str(numbers.setdefault(each, len(numbers))) for each in (source, code, *stack)]
+        figures = f"{line} {samples} {wall * 1e6:.0f} {cpu * 1e6:.0f} {memory}"
+        entries.append(" ".join([state, figures, *texts]))
     head = (
         f"{worker} {port} {report.task} {report.start * 1e6:.0f} {report.end * 1e6:.0f}"
         f" {report.cost * 1e6:.0f} {report.stacks_cut} {report.approximate:d} {report.last:d}"
-        f" {len(numbers)}"
+        f" {len(numbers)} {report.size} {report.peak}"
     )
     return _line_of([head, *numbers, *entries, report.note])
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from types import FrameType
 from typing import Any, Callable
 
+from .page_faults import PageFaults
 from .patches import Patches
 from .steps import Step, get, in_order, put, step, when
 from .timers import ProcessTimer, ThreadTimer, cpu_timer
@@ -20,6 +21,8 @@ _SOONEST_SECONDS = 1e-4
 class CpuSignal:
     def __init__(self, handler: Callable[[int, FrameType | None], None]) -> None:
         self.is_armed = False
+        self.faults = PageFaults()
+        """The signal's second source, beside the timer."""
         self._handler = unless_traced(handler)
         self._timer: ThreadTimer | ProcessTimer | None = None
         self._pid = os.getpid()
@@ -54,11 +57,24 @@ class CpuSignal:
         if self.is_armed and self._timer is not None:
             self._timer.set(max(cpu_seconds, _SOONEST_SECONDS))
 
+    def follow_faults(self) -> None:
+        if isinstance(self._timer, ThreadTimer):
+            with suppress(ImportError, OSError):
+                self.faults.open(self._timer.signal_number)
+
+    def fire_after_faults(self, count: int) -> None:
+        if self.is_armed:
+            self.faults.arm(count)
+
+    def has_timer_fired(self, cpu_seconds_left: float) -> bool:
+        return isinstance(self._timer, ThreadTimer) and self._timer.has_fired(cpu_seconds_left)
+
     def disarm(self) -> None:
         # In a forked child, the timer's id could be that of a timer of the job's.
         was_armed, self.is_armed = self.is_armed, False
         if was_armed and self._timer is not None and os.getpid() == self._pid:
             next(self._timer.cancel_step())
+            self.faults.disarm()
 
     def end_if_unsafe_step(self, has_other_threads: Step) -> Step:
         if self._timer is None:
@@ -66,13 +82,15 @@ class CpuSignal:
         is_unsafe = when(get(self, "is_armed"), self._timer.is_unsafe_step(has_other_threads))
         is_for_good = isinstance(self._timer, ThreadTimer)
         flags = put(self, "is_armed", False), put(self, "_is_ended", is_for_good)
-        return when(is_unsafe, in_order(self._timer.cancel_step(), *flags))
+        no_faults = self.faults.disarm_step() if is_for_good else step(None)
+        return when(is_unsafe, in_order(self._timer.cancel_step(), no_faults, *flags))
 
     def close(self) -> None:
         """Gives the signal back. Only the main thread may; any other leaves an idle handler."""
         was_taken_in_c, self._is_ended = self._is_ended, True
         self.disarm()
         self._patches.undo()
+        self.faults.close()
         if self._timer is not None:
             if self._is_ours() and not was_taken_in_c:
                 with suppress(ValueError):

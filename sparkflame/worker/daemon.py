@@ -13,6 +13,7 @@ from .channel import Channel
 from .report import Report
 from .reporter import Reporter
 from .steps import Step, call, get
+from .ticks import kernel_ticks
 
 # The wrapper's frame, and the calls that lead into the signal's handler.
 _FRAMES_ADDED = 5
@@ -20,9 +21,10 @@ _FRAMES_ADDED = 5
 _M_ARENA_MAX = -8
 
 
-def wrap_workers(channel: Channel, interval: float, budget: float) -> None:
+def wrap_workers(channel: Channel, interval: float, budget: float, with_memory: bool) -> None:
     """Waits for the daemon to fork, so that it works under any daemon module that calls Spark's."""
     daemon = os.getpid()
+    kernel_ticks()  # Once for all its workers.
 
     def after_fork() -> None:
         # The daemon forks from `manager`, which then looks up `worker` among its globals.
@@ -31,14 +33,17 @@ def wrap_workers(channel: Channel, interval: float, budget: float) -> None:
         if caller and is_worker and os.getppid() == daemon and "worker" in caller.f_globals:
             with suppress(Exception):
                 if channel.is_open():
-                    _Worker(channel, interval, budget, caller).install(caller.f_globals)
+                    worker = _Worker(channel, interval, budget, with_memory, caller)
+                    worker.install(caller.f_globals)
 
     os.register_at_fork(after_in_child=after_fork)
 
 
 class _Worker(Reporter):
-    def __init__(self, channel: Channel, interval: float, budget: float, root: FrameType) -> None:
-        super().__init__(interval, budget, self._send_report, root, with_helpers=True)
+    def __init__(
+        self, channel: Channel, interval: float, budget: float, with_memory: bool, root: FrameType
+    ) -> None:
+        super().__init__(interval, budget, self._send_report, root, True, with_memory)
         self._channel = channel
         self._contexts: Any = sys.modules["pyspark.taskcontext"].TaskContext
         self._pid = os.getpid()
@@ -92,6 +97,8 @@ class _Worker(Reporter):
             if self._runs == 1 and connection.family != socket.AF_UNIX:
                 self._port = connection.getpeername()[1]
             self._allow_raw_samples()
+            if self.growth:
+                self.growth.start_over()
             if self._channel.is_open():
                 self.signal.arm()
             else:

@@ -24,8 +24,10 @@ class _Driver(Reporter):
     period = 0.25
     states = ((INPUT, f"{_IN_CLIENT}|{_READS_RESULTS}"), WORKER_STATES[0])
 
-    def __init__(self, interval: float, budget: float, channel: Channel | None) -> None:
-        super().__init__(interval, budget, self._tell_listeners)
+    def __init__(
+        self, interval: float, budget: float, channel: Channel | None, with_memory: bool = True
+    ) -> None:
+        super().__init__(interval, budget, self._tell_listeners, with_memory=with_memory)
         self.listeners: list[Listener] = []
         self._channel = channel
 
@@ -41,6 +43,8 @@ class _Driver(Reporter):
     def listeners_changed(self) -> None:
         """Raw samples reach only the JVM, so they are sent only while nobody else listens."""
         self.watcher.header = None
+        if self.growth:
+            self.growth.start_over()
         if self._channel and len(self.listeners) == 1:
             self.allow_raw_samples("driver", 0)
 
@@ -56,7 +60,11 @@ _samplers: dict[tuple[int, int], _Driver] = {}
 
 
 def listen(
-    listener: Listener, interval: float, budget: float, channel: Channel | None = None
+    listener: Listener,
+    interval: float,
+    budget: float,
+    channel: Channel | None = None,
+    with_memory: bool = True,
 ) -> Callable[[], None]:
     """Reports the calling thread from now on, until the function that it returns is called.
 
@@ -64,7 +72,7 @@ def listen(
     """
     key = (os.getpid(), threading.get_ident())
     if key not in _samplers:
-        started = _Driver(interval, budget, channel)
+        started = _Driver(interval, budget, channel, with_memory)
         started.start()
         _samplers[key] = started
     sampler = _samplers[key]

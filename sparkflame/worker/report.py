@@ -35,10 +35,17 @@ WORKER_STATES: StateRules = (
 class Sample:
     """One thread at one moment. Weights are in seconds."""
 
-    __slots__ = ("blocked", "cpu", "task", "time", "trace", "wall")
+    __slots__ = ("blocked", "code", "cpu", "task", "time", "trace", "wall")
 
     def __init__(
-        self, time: float, task: int | None, trace: Trace, wall: float, cpu: float, blocked: bool
+        self,
+        time: float,
+        task: int | None,
+        trace: Trace,
+        wall: float,
+        cpu: float,
+        blocked: bool,
+        code: str = "",
     ) -> None:
         self.time = time
         self.task = task
@@ -46,6 +53,7 @@ class Sample:
         self.wall = wall
         self.cpu = cpu
         self.blocked = blocked
+        self.code = code
 
 
 class Entry(NamedTuple):
@@ -56,6 +64,9 @@ class Entry(NamedTuple):
     wall: float
     cpu: float
     source: str = ""
+    code: str = ""
+    """Native or interpreter, where that is known."""
+    memory: int = 0
 
 
 class Report(NamedTuple):
@@ -71,6 +82,9 @@ class Report(NamedTuple):
     last: bool = False
     note: str = ""
     """A sentence for the user about what could not be sampled."""
+    size: int = 0
+    """The process's resident bytes, as is `peak`; zero if they were not measured."""
+    peak: int = 0
 
 
 @lru_cache(maxsize=500)
@@ -82,12 +96,13 @@ def blocked_state(trace: Trace, rules: StateRules) -> str:
 def make_report(
     task: int, start: float, end: float, samples: list[Sample], rules: StateRules = WORKER_STATES
 ) -> Report:
-    groups: dict[tuple[Trace, bool], list[Sample]] = {}
+    groups: dict[tuple[Trace, bool, str], list[Sample]] = {}
     for each in samples:
-        groups.setdefault((each.trace, each.blocked), []).append(each)
+        groups.setdefault((each.trace, each.blocked, each.code), []).append(each)
     entries = []
     stacks_cut = 0
-    for (trace, blocked), group in groups.items():
+    # In the order in which they were last seen, so that a killed process leaves its last stack.
+    for (trace, blocked, code), group in sorted(groups.items(), key=lambda x: x[1][-1].time):
         frames, line, is_cut, source = stack_of(trace)
         state = blocked_state(trace, rules) if blocked else RUNNING
         wall = sum([each.wall for each in group])
@@ -95,6 +110,18 @@ def make_report(
         source += set_up.SET_UP if set_up.is_at(trace) else ""
         if frames:
             stored = WAITING if state == JOINING else state
-            entries.append(Entry(frames, line, stored, len(group), wall, cpu, source))
+            entries.append(Entry(frames, line, stored, len(group), wall, cpu, source, code))
         stacks_cut += len(group) if is_cut else 0
     return Report(task, start, end, entries, stacks_cut)
+
+
+def memory_entries(rises: list[tuple[Trace, int]]) -> list[Entry]:
+    sums: dict[Trace, int] = {}
+    for trace, rise in rises:
+        sums[trace] = sums.get(trace, 0) + rise
+    stacks = zip(map(stack_of, sums), sums.values())
+    return [
+        Entry(stack.frames, stack.line, RUNNING, 0, 0, 0, stack.source, memory=rise)
+        for stack, rise in stacks
+        if stack.frames
+    ]

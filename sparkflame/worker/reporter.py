@@ -9,7 +9,17 @@ from typing import Any, Callable, NamedTuple
 
 from .budget import Budget
 from .frames import naming_rules
-from .report import RUNNING, WAITING, WORKER_STATES, Entry, Report, Sample, make_report
+from .growth import Growth
+from .report import (
+    RUNNING,
+    WAITING,
+    WORKER_STATES,
+    Entry,
+    Report,
+    Sample,
+    make_report,
+    memory_entries,
+)
 from .sampler import Sampler
 from .watcher import SILENCE_SECONDS, Handover, Snapshot
 
@@ -18,6 +28,11 @@ _GAP_SECONDS = 0.25
 
 _WORTH_SAYING_SECONDS = 0.2
 _NOTABLE_WAITS = 0.03
+_WORTH_SAYING_BYTES = 200 << 20
+_ROUGH_MEMORY = (
+    "this kernel lets Python's sampler count no page faults, so memory that grew in small steps"
+    " was charged to the lines that ran most, which may not be those that took it"
+)
 
 _OTHER_THREADS = "[native or short-lived threads]"
 _UNWATCHED = "[blocked, not sampled]"
@@ -44,8 +59,9 @@ class Reporter(Sampler):
         send: Callable[[Report], None],
         root: FrameType | None = None,
         with_helpers: bool = False,
+        with_memory: bool = True,
     ) -> None:
-        super().__init__(Budget(interval, budget), root, with_helpers)
+        super().__init__(Budget(interval, budget), root, with_helpers, with_memory)
         self._shortest = interval
         self._send = send
         self._clocks = self._read_clocks()
@@ -59,7 +75,8 @@ class Reporter(Sampler):
         self.watcher.header = (worker, port, self._ident, naming_rules(), self.states)
 
     def on_wake(self, now: float) -> None:
-        if now - self._clocks.time >= self.period:
+        is_urgent = self.growth is not None and self.growth.size >= self.growth.size_to_report
+        if is_urgent or now - self._clocks.time >= self.period:
             self.report(last=False)
 
     def report(self, last: bool) -> None:
@@ -75,7 +92,8 @@ class Reporter(Sampler):
 
     def _has_news(self, task: int) -> bool:
         has_begun = self._reported_task == task or self.watcher.handover[0] > self._clocks.time
-        return has_begun or bool(self.signal_samples or self.watcher.snapshots)
+        has_grown = self.growth and self.growth.rises
+        return has_begun or bool(self.signal_samples or self.watcher.snapshots or has_grown)
 
     def _report(self, task: int, last: bool) -> None:
         before, now = self._clocks_at_handover(), self._read_clocks()
@@ -107,6 +125,8 @@ class Reporter(Sampler):
         self._add_other_threads(report, helpers, before, now)
         if self.why_unwatched:
             report = self._with_unwatched_time(report)
+        if self.growth:
+            report = _with_memory(report, self.growth)
         on_signals = now.signal_cost - before.signal_cost
         on_snapshots = now.watcher_cpu - before.watcher_cpu
         cost = on_signals + on_snapshots
@@ -196,6 +216,13 @@ class Reporter(Sampler):
         return report._replace(
             note=f"Python's waits and extra threads were not sampled, as {self.why_unwatched}"
         )
+
+
+def _with_memory(report: Report, growth: Growth) -> Report:
+    rises, size, peak = growth.take()
+    report.entries.extend(memory_entries(rises))
+    is_rough = growth.by_timer > _WORTH_SAYING_BYTES
+    return report._replace(size=size, peak=peak, note=report.note or _ROUGH_MEMORY * is_rough)
 
 
 def _time_of(sample: Sample) -> float:

@@ -17,12 +17,15 @@ from . import set_up
 from .budget import Budget
 from .cpu_signal import CpuSignal
 from .frames import MAX_DEPTH, Trace, is_own, trace_of
+from .growth import follow_growth
 from .helpers import helper_samples
+from .origins import origin_of
 from .patches import Patches
 from .probes import probe_this_thread
 from .report import Sample
 from .schedule import Schedule
 from .steps import Step, step
+from .ticks import NATIVE, kernel_ticks
 from .watcher import AUDIT_HOOK, Snapshot, Watcher, why_unsafe
 
 # The kernel checks CPU timers on its own tick, so a signal comes about this late, and one that
@@ -38,18 +41,22 @@ _DELIVERY_SECONDS = 25e-6
 class Sampler:
     """Subclasses say which task is running, and report when they are asked to."""
 
-    def __init__(self, budget: Budget, root: FrameType | None, with_helpers: bool) -> None:
+    def __init__(
+        self, budget: Budget, root: FrameType | None, with_helpers: bool, with_memory: bool
+    ) -> None:
         self.budget = budget
         self.probe = probe_this_thread()
-        self.signal_samples: list[tuple[float, int | None, Trace, float]] = []
-        """The time, task, trace and CPU seconds of each sample of running code."""
+        self.signal_samples: list[tuple[float, int | None, Trace, float, str]] = []
+        """The time, task, trace, CPU seconds and kind of code of each sample of running code."""
         self.signal_cost = 0.0
         self.unsignalled_seconds = 0.0
         """Running time that only the watcher saw, at places where the GIL was released."""
         self.why_unwatched = ""
         self.signal = CpuSignal(self._on_signal)
-        self.watcher = Watcher(self.probe, self.signal, self.signal_samples, budget)
+        self.growth = follow_growth(self.signal) if with_memory else None
+        self.watcher = Watcher(self.probe, self.signal, self.signal_samples, budget, self.growth)
 
+        self._ticks = kernel_ticks()
         self._root = root
         self._with_helpers = with_helpers
         self._ident = threading.get_ident()
@@ -93,6 +100,8 @@ class Sampler:
             self._patches.undo()
             if has_ended:
                 self.probe.close()
+                if self.growth:
+                    self.growth.close()
 
     def _add_audit_hook(self, original: Callable[..., None], hook: Any) -> None:
         self.why_unwatched = AUDIT_HOOK
@@ -109,16 +118,29 @@ class Sampler:
         try:
             self._in_handler = True
             self.watcher.last_signal = now = time.monotonic()
-            cpu, schedule = self.probe.cpu(), self._schedule
+            cpu, schedule, growth = self.probe.cpu(), self._schedule, self.growth
+            since_due = cpu - schedule.due
+            is_overdue = since_due > _OVERDUE_SECONDS
+            has_faulted = growth is not None and growth.look(is_overdue)
             # Python checks for signals only at calls and loops, so after a long native operator
             # it may have left the line that the watcher saw.
-            trace = self._catch_up() if cpu - schedule.due > _OVERDUE_SECONDS else ()
-            seconds = schedule.take(max(cpu - _TIMER_LAG, min(cpu, schedule.due)), self.budget.tick)
-            self.signal.fire_in(schedule.due - cpu)
+            trace = self._catch_up() if is_overdue else ()
+            seconds = 0.0
+            # Page faults say nothing about time, and must not draw a sample to their line.
+            if not has_faulted or is_overdue or self.signal.has_timer_fired(-since_due):
+                until = max(cpu - _TIMER_LAG, min(cpu, schedule.due))
+                seconds = schedule.take(until, self.budget.tick)
+                self.signal.fire_in(schedule.due - cpu)
             if not self.watcher.is_paused:
-                trace = trace or trace_of(frame, self._root)
+                code = self._ticks.code_at(now, since_due) if self._ticks else ""
+                was_native = is_overdue or code == NATIVE
+                trace = trace or (origin_of if was_native or has_faulted else trace_of)(
+                    frame, self._root
+                )
                 if seconds:
-                    self.signal_samples.append((now, self.task(), trace, seconds))
+                    self.signal_samples.append((now, self.task(), trace, seconds, code))
+                if growth:
+                    growth.charge(trace, has_faulted, was_native, cpu, self.budget.tick)
                 # A deep stack may leave no room for a report's calls.
                 if len(trace) <= 4 * MAX_DEPTH:
                     if self._with_helpers:
@@ -141,15 +163,18 @@ class Sampler:
         Returns the trace of the latest long native call, if the signal only waited for that.
         """
         in_native: Trace = ()
-        handed_over = Snapshot(*self.watcher.handover[3]).threads.get(self._ident)
+        latest = Snapshot(*self.watcher.handover[3])
+        handed_over = latest.threads.get(self._ident)
         if handed_over and handed_over[0] - self._schedule.due > _OVERDUE_SECONDS:
             self._schedule.take(handed_over[0], self.budget.tick)
+            in_native = () if latest.waited_for_gil or latest.blocked else handed_over[1]
         for when, task, _, waited, had_signal, blocked, threads in self.watcher.snapshots[:]:
             cpu, trace = threads.get(self._ident, (0, ()))
             is_behind = cpu - self._schedule.due > (_OVERDUE_SECONDS if had_signal else 0)
             if is_behind and not blocked:
                 seconds = self._schedule.take(cpu, self.budget.tick)
-                self.signal_samples.append((when, task, trace, seconds))
+                code = NATIVE if self._ticks and not waited else ""
+                self.signal_samples.append((when, task, trace, seconds, code))
                 if not had_signal or (waited and self._was_behind):
                     self.unsignalled_seconds += seconds
                 in_native = () if waited else trace
@@ -163,8 +188,8 @@ class Sampler:
         """
         self._catch_up()
         own = [
-            Sample(when, task, trace, 0, seconds, False)
-            for when, task, trace, seconds in _drain(self.signal_samples)
+            Sample(when, task, trace, 0, seconds, False, code)
+            for when, task, trace, seconds, code in _drain(self.signal_samples)
         ]
         helpers = []
         previous = Snapshot(*self.watcher.handover[3])

@@ -17,8 +17,9 @@ from .script_lines import follow
 class ScriptSampling:
     """Also an import hook that finds nothing: it only waits for PySpark to be imported."""
 
-    def __init__(self, channel: Channel, interval: float, budget: float) -> None:
+    def __init__(self, channel: Channel, interval: float, budget: float, with_memory: bool) -> None:
         self._channel = channel
+        self._with_memory = with_memory
         self._pace = interval, budget
         self._stop: Callable[[], None] | None = None
         self._stop_following: Callable[[], None] | None = None
@@ -57,7 +58,7 @@ class ScriptSampling:
         original(*arguments, **options)
 
     def _resume(self) -> None:
-        self._stop = self._stop or listen(self._send, *self._pace, self._channel)
+        self._stop = self._stop or listen(self._send, *self._pace, self._channel, self._with_memory)
 
     def _send(self, report: Report) -> None:
         if report.entries:

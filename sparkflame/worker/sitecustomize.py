@@ -10,7 +10,7 @@ import sys
 _entries = os.environ.pop("PYTHONPATH", "").split(os.pathsep)
 _absolute = list(map(os.path.abspath, _entries))
 _ours = [os.path.abspath(os.path.dirname(__file__))]
-# The entry after the jar's is no folder: it reads `<channel>/<role>,<interval>,<budget>`.
+# The entry after the jar's is no folder: it reads `<channel>/<role>,<interval>,<budget>,<memory>`.
 _configuration = [
     _entry
     for _before, _entry in zip(_absolute, _absolute[1:])

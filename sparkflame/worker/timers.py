@@ -49,6 +49,12 @@ class ThreadTimer:
         self._times[2], self._times[3] = divmod(int(seconds * 1e9), 10**9)
         self._set(self._id, 0, self._times, None)
 
+    def has_fired(self, seconds_left: float) -> bool:
+        """Takes the CPU time that it had to go, had it not fired and started over."""
+        left = type(self._times)()
+        libc.function("timer_gettime")(self._id, left)
+        return bool(left[2] + left[3] / 1e9 > max(0, seconds_left) + 1e-3)
+
     def cancel_step(self) -> Step:
         return call(self._set, self._id, 0, self._never, None)
 

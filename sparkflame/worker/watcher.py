@@ -23,8 +23,9 @@ from . import libc
 from .budget import Budget
 from .cpu_signal import CpuSignal
 from .frames import Trace, traces_step
+from .growth import Growth
 from .probes import Probe
-from .steps import Step, call, get, in_order, pack, put, when, without_collector
+from .steps import Step, call, get, in_order, pack, put, step, when, without_collector
 
 SILENCE_SECONDS = 3.0
 
@@ -33,6 +34,9 @@ AUDIT_HOOK = "the job has an audit hook"
 # A snapshot costs more than a signal. The watcher slows down while it finds nothing to sample.
 _QUIET_SECONDS = 1.0
 _QUIET_PAUSE = 0.35
+
+# A thread that has run for less than this since the last snapshot took no memory itself.
+_AT_REST_SECONDS = 0.001
 
 # With nobody to take them, every other snapshot is dropped at this number, and the pause doubles.
 _MAX_SNAPSHOTS = 2000
@@ -83,7 +87,12 @@ class Watcher:
     """Its steps read and write its attributes, which the sampled thread shares."""
 
     def __init__(
-        self, probe: Probe, cpu_signal: CpuSignal, signal_samples: list[Any], budget: Budget
+        self,
+        probe: Probe,
+        cpu_signal: CpuSignal,
+        signal_samples: list[Any],
+        budget: Budget,
+        growth: Growth | None,
     ) -> None:
         self.cost = 0.0
         self.idle_cost = 0.0
@@ -100,6 +109,7 @@ class Watcher:
         """What the JVM needs to read raw samples. With None, it gets none."""
 
         self._budget = budget
+        self._growth = growth
         self._probe = probe
         self._signal = cpu_signal
         self._signal_samples = signal_samples
@@ -113,7 +123,8 @@ class Watcher:
         self._task: int | None = None
         self._idents: list[int] = []
         self._threads: dict[int, tuple[float, Trace]] = {}
-        self._waited = self._has_company = False
+        self._waited = self._has_company = self._is_urgent = False
+        self._is_blocked = False
         self._sleep_arguments = (True, 0.0)
         self._reported: tuple[Any, ...] = ()
 
@@ -133,7 +144,11 @@ class Watcher:
             without_collector(
                 when(
                     has_snapshot,
-                    in_order(self._keep_step(may_be_blocked), self._hand_over_step(send)),
+                    in_order(
+                        self._keep_step(may_be_blocked),
+                        self._memory_step(),
+                        self._hand_over_step(send),
+                    ),
                 ),
                 self._rest_step(),
             ),
@@ -192,15 +207,36 @@ class Watcher:
             when(call(gt, call(len, self.snapshots), _MAX_SNAPSHOTS), thin_out),
             put(self, "_cpu_before", get(self, "_cpu")),
             put(self, "_cpu", call(getitem, own, 0)),
-            call(self.snapshots.append, pack(*head, blocked, get(self, "_threads"))),
+            put(self, "_is_blocked", blocked),
+            call(
+                self.snapshots.append, pack(*head, get(self, "_is_blocked"), get(self, "_threads"))
+            ),
             when(when(may_be_blocked, False, signals_flow), None, put(self, "_last_news", now)),
+        )
+
+    def _memory_step(self) -> Step:
+        """While the thread runs Python code, its signals see to its memory."""
+        if self._growth is None:
+            return step(None)
+        is_blocked = get(self, "_is_blocked")
+        is_unsignalled = when(get(self, "_waited"), call(not_, get(self._signal, "is_armed")), True)
+        trace = call(getitem, call(dict.get, get(self, "_threads"), self._ident, (0.0, ())), 1)
+        has_grown = self._growth.watch_step(
+            trace,
+            when(is_blocked, False, is_unsignalled),
+            call(lt, call(sub, get(self, "_cpu"), get(self, "_cpu_before")), _AT_REST_SECONDS),
+        )
+        return in_order(
+            when(has_grown, put(self, "_last_news", get(self, "_now"))),
+            put(self, "_is_urgent", when(is_unsignalled, self._growth.is_urgent_step())),
         )
 
     def _hand_over_step(self, send: Callable[[Step], Step]) -> Step:
         now, handover = get(self, "_now"), get(self, "handover")
         oldest = call(getitem, call(getitem, self.snapshots, 0), 0)
         is_silent = call(gt, call(sub, now, oldest), SILENCE_SECONDS)
-        latest = call(getitem, self.snapshots, -1)
+        is_due = when(get(self, "_is_urgent"), True, is_silent)
+        latest, growth = call(getitem, self.snapshots, -1), self._growth
         raw = pack(
             get(self, "header"),
             call(sub, call(time.time), call(time.monotonic)),
@@ -208,6 +244,7 @@ class Watcher:
             handover,
             self._signal_samples,
             self.snapshots,
+            growth and pack(growth.rises, get(growth, "size"), get(growth, "peak")),
         )
         hand_over = in_order(
             put(self, "_reported", handover),
@@ -217,9 +254,10 @@ class Watcher:
             send(call(marshal.dumps, raw, _MARSHAL_VERSION)),
             call(self._signal_samples.clear),
             call(self.snapshots.clear),
+            growth.reported_step() if growth else step(None),
         )
         return when(
-            get(self, "is_paused"), None, when(get(self, "header"), when(is_silent, hand_over))
+            get(self, "is_paused"), None, when(get(self, "header"), when(is_due, hand_over))
         )
 
     def _rest_step(self) -> Step:

@@ -32,6 +32,13 @@ def job(name):
     return str(TESTS / "jobs" / name)
 
 
+def marked_line(name, mark):
+    """As a source: the line of that job that ends with the comment."""
+    lines = Path(job(name)).read_text().splitlines()
+    (number,) = (index for index, line in enumerate(lines, 1) if line.endswith(f"  # {mark}"))
+    return f"{name}:{number}"
+
+
 def cluster_environment(folder):
     environment = private_cluster_environment(folder)
     environment["JAVA_TOOL_OPTIONS"] = QUICK_JVM

@@ -11,20 +11,23 @@ SECOND = 1_000_000
 EPOCH = 1_800_000_000 * SECOND
 
 
-def sample(stack, wall, cpu=0, window=0, line=0, count=1, **labels):
+def sample(stack, wall, cpu=0, window=0, line=0, count=1, memory=None, **labels):
     """Times are in milliseconds, and windows are numbered."""
     labels = {"role": "executor", **labels}
-    return stack.split(";"), int(wall * 1000), int(cpu * 1000), window, line, count, labels
+    return stack.split(";"), int(wall * 1000), int(cpu * 1000), window, line, count, labels, memory
 
 
 def records(samples, writer="driver-a", sequence=(1, 1), final=True, coverage=(), format=1):
-    stacks, wall, cpu, windows, lines, counts, labels = zip(*samples) if samples else [()] * 7
+    columns = zip(*samples) if samples else [()] * 8
+    stacks, wall, cpu, windows, lines, counts, labels, memory = columns
     frames = sorted({frame for stack in stacks for frame in stack})
     rows = list(range(len(samples)))
     columns = {name: [each.get(name) for each in labels] for name in set().union(*labels)}
     starts = [EPOCH + window * 10 * SECOND for window in windows]
     header = {"format": format, "application": "app-1", "writer": writer, "sequence": sequence}
     values = {"line": lines, "count": counts, "values": {"wall": wall, "cpu": cpu}}
+    if any(each is not None for each in memory):
+        values["values"]["memory"] = [each or 0 for each in memory]
     return [
         {"kind": "sparkflame", "final": final, "window": 10 * SECOND, **header},
         {

@@ -11,6 +11,7 @@ from sparkflame.analysis.explain import (
     hot_spots,
     idle_cores,
     joins,
+    memory,
     overheads,
     recomputation,
     retries,
@@ -22,8 +23,12 @@ from sparkflame.analysis.explain import (
 from sparkflame.analysis.explain.case import WORTH_FIXING, Case
 from sparkflame.analysis.explain.explanation import Explanation
 from sparkflame.analysis.explain.finding import Finding, seconds
+from sparkflame.analysis.explain.memory import deaths
+from sparkflame.analysis.explain.memory.use import MemoryUse
 from sparkflame.analysis.roughness import too_few_samples
+from sparkflame.analysis.uncertainty import about_metric
 from sparkflame.model import Profile
+from sparkflame.shared_rules import SHARED
 
 __all__ = ["Explanation", "Finding", "explain"]
 
@@ -33,23 +38,50 @@ _SHORT_PROFILE = 5 * WORTH_FIXING
 
 def explain(profile: Profile, own_rules: OwnRules = ()) -> Explanation:
     case = Case(profile, own_rules)
+    use = MemoryUse(case)
     if profile.metric in ("alloc", "lock"):
         note = (
             f"Findings are about all of a job's time, and {profile.metric} is not; use wall or cpu."
         )
-        return Explanation([], case.categories, [note])
-    findings = [*event_loops.find(case), *driver.find(case), *_from_metrics(case)]
+        notes = [note, *about_metric(profile)]
+        return Explanation([], case.categories, notes, memory=use.peaks())
+    died = deaths.find(use)
+    lesser = memory.lesser_findings(use, bool(died))
+    findings: list[Finding] = []
+    if profile.metric == "memory":
+        is_healthy = use.points and not (died or lesser)
+        notes = ["No process ran out of memory, came close, or leaked."] if is_healthy else []
+        notes += about_metric(profile)
+    else:
+        findings, notes = _of_time(case, died, bool(died or lesser))
+    if profile.coverage.samplers and not profile.workload.memory.parts:
+        notes.append(SHARED["no_memory"])
+    return Explanation(
+        [*died, *findings, *lesser],
+        case.categories,
+        notes,
+        case.elapsed.parts(),
+        costliest.find(case),
+        use.peaks(),
+    )
+
+
+def _of_time(case: Case, died: list[Finding], has_others: bool) -> tuple[list[Finding], list[str]]:
+    """The findings and the notes."""
+    explained = {("retries", each.evidence["stage"]) for each in died}
+    of_run = (x for x in _from_metrics(case) if (x.kind, x.evidence.get("stage")) not in explained)
+    findings = [*event_loops.find(case), *driver.find(case), *of_run]
     notes = []
     if not case.total:
         notes.append("No task time is selected, so there is no work to judge.")
-    elif why := too_few_samples(profile, case.samples):
+    elif why := too_few_samples(case.whole, case.samples):
         # Spark's own count of collections needs no samples, which long pauses make scarce.
         findings += overheads.find_gc(case) if case.stages else []
         notes.append(f"Too few samples to judge the code: {why}.")
     else:
         findings += [*stragglers.find(case), *overheads.find(case)]
         findings += [*hot_spots.find(case, findings), *expressions.find(case, findings)]
-        if not findings:
+        if not (findings or has_others):
             notes.append("Nothing stands out: no known problem takes a large share of the time.")
             if case.is_timed and (case.elapsed.total or case.total) < _SHORT_PROFILE:
                 notes.append(
@@ -57,13 +89,7 @@ def explain(profile: Profile, own_rules: OwnRules = ()) -> Explanation:
                 )
         notes += [*overheads.passed_over(case), *_what_was_not_judged(case)]
     findings.sort(key=lambda each: -each.evidence.get("cost_ms", each.share * _length_ms(case)))
-    return Explanation(
-        findings[:_MOST_FINDINGS],
-        case.categories,
-        notes,
-        case.elapsed.parts(),
-        costliest.find(case),
-    )
+    return findings[:_MOST_FINDINGS], notes
 
 
 def _length_ms(case: Case) -> float:

@@ -10,6 +10,7 @@ from sparkflame.analysis.categories import CategoryTime
 from sparkflame.analysis.explain.costliest import Costliest
 from sparkflame.analysis.explain.elapsed import ElapsedTime
 from sparkflame.analysis.explain.finding import Finding, seconds
+from sparkflame.analysis.explain.memory.use import Peaks
 from sparkflame.model import Profile
 from sparkflame.text import printable
 
@@ -27,12 +28,14 @@ class Explanation(list[Finding]):
         notes: list[str],
         elapsed: Sequence[ElapsedTime] = (),
         costliest: Sequence[Costliest] = (),
+        memory: Peaks | None = None,
     ) -> None:
         super().__init__(findings)
         self.categories = categories
         self.notes = notes
         self.elapsed = list(elapsed)
         self.costliest = list(costliest)
+        self.memory = memory or Peaks()
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -40,6 +43,7 @@ class Explanation(list[Finding]):
             "elapsed": [row._asdict() for row in self.elapsed],
             "costliest": [row._asdict() for row in self.costliest],
             "categories": [row._asdict() for row in self.categories],
+            "memory": self.memory._asdict(),
             "notes": self.notes,
         }
 
@@ -55,7 +59,8 @@ class Explanation(list[Finding]):
 
     def __repr__(self) -> str:
         findings = chain.from_iterable(self._findings())
-        sections = (self._elapsed(), self._costliest(), [*findings, *self.notes])
+        memory = [self.memory.in_words()]
+        sections = (self._elapsed(), self._costliest(), memory, [*findings, *self.notes])
         return "\n\n".join(filter(None, ("\n".join(map(printable, x)) for x in sections)))
 
     def _elapsed(self) -> Iterator[str]:

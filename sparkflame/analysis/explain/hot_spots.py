@@ -17,7 +17,8 @@ from sparkflame.analysis.explain.case import (
     responsible,
 )
 from sparkflame.analysis.explain.finding import Finding
-from sparkflame.analysis.sources import by_source, line_of
+from sparkflame.analysis.native import native_shares
+from sparkflame.analysis.sources import by_source, hottest_source, line_of
 from sparkflame.frames import is_glue, kind_of
 from sparkflame.model import Profile, Stack
 
@@ -27,6 +28,7 @@ _MOST_OF_CALLER = 0.7
 _ALL_OF_CALLER = 0.99
 _COST_OF_CALLING = 0.02
 _MOST_CALLS = 3
+_MOSTLY = 0.8
 
 _NAMELESS = re.compile(r"<(lambda|\w+comp|genexpr|module)> |.*(\$\$Lambda|\.lambda\$|\$anonfun\$)")
 
@@ -120,15 +122,25 @@ def _call(case: Case, rest: Profile, caller: str, callee: str) -> Iterator[Findi
     part = rest.filter(focus=_exactly(caller)).filter(focus=_exactly(callee))
     ratio = case.amount(part) / case.amount(under_caller)
     if ratio >= _MOST_OF_CALLER and case.is_large(part, _LEAST_SHARE):
+        native = native_shares(part).get(hottest_source(part) or "")
         yield case.finding(
             "hot-spot",
             part,
             f"{ratio:.0%} of {caller} is {callee}.",
             "Call it less often: keep its result, or move the call out of the loop. Otherwise,"
-            " `sparkflame top --callees` shows what makes it expensive.",
+            " `sparkflame top --callees` shows what makes it expensive." + _on_vectorising(native),
             function=callee,
             caller=caller,
+            native_share=native,
         )
+
+
+def _on_vectorising(native: float | None) -> str:
+    if native is None or 1 - _MOSTLY < native < _MOSTLY:
+        return ""
+    if native >= _MOSTLY:
+        return " It already runs in native code, so vectorising will not help."
+    return " It runs in Python's interpreter, so numpy, pandas or a SQL function may be far faster."
 
 
 def _repeated_set_up(case: Case, rest: Profile) -> Iterator[Finding]:

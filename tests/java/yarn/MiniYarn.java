@@ -30,6 +30,8 @@ public final class MiniYarn {
     given.set("yarn.nodemanager.hostname", "127.0.0.1");
     given.set("yarn.timeline-service.hostname", "127.0.0.1");
     given.setBoolean("yarn.nodemanager.vmem-check-enabled", false);
+    given.setBoolean("yarn.minicluster.control-resource-monitoring", true);
+    given.setBoolean("yarn.nodemanager.pmem-check-enabled", true);
     given.setBoolean("yarn.nodemanager.disk-health-checker.enable", false);
     given.setInt("yarn.minicluster.yarn.nodemanager.resource.memory-mb", 8192);
     given.setInt("yarn.scheduler.minimum-allocation-mb", 256);

@@ -88,18 +88,19 @@ public final class Ledger {
       carriedWall += sample.wall / 1000;
       long wall = (long) carriedWall;
       long cpu = Math.round(sample.cpu / 1000);
-      if (wall > 0 || cpu > 0 || sample.count > 0) {
+      if (wall > 0 || cpu > 0 || sample.count > 0 || sample.memory > 0) {
         Labels own =
             byThreadAndState.computeIfAbsent(
-                sample.thread + sample.state + sample.source,
+                sample.thread + sample.state + sample.source + sample.code,
                 key ->
                     sample.label(
                         labels.with(Label.THREAD, sample.thread).with(Label.STATE, sample.state)));
         Row row = new Row(window, own, sample.stack, sample.line);
-        double[] sums = counts.computeIfAbsent(row, key -> new double[3]);
+        double[] sums = counts.computeIfAbsent(row, key -> new double[4]);
         sums[0] += wall;
         sums[1] += cpu;
         sums[2] += sample.count;
+        sums[3] += sample.memory;
         carriedWall -= wall;
       }
     }
@@ -114,8 +115,9 @@ public final class Ledger {
           entry
               .getKey()
               .add(Metric.WALL, (long) entry.getValue()[0])
-              .add(Metric.CPU, (long) entry.getValue()[1]);
-      if (row.weight() > 0) {
+              .add(Metric.CPU, (long) entry.getValue()[1])
+              .add(Metric.MEMORY, Math.round(entry.getValue()[3]));
+      if (row.weight() > 0 || row.get(Metric.MEMORY) > 0) {
         carried += entry.getValue()[2];
         row.count = (long) carried;
         carried -= row.count;

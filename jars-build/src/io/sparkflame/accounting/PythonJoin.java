@@ -97,10 +97,11 @@ final class PythonJoin {
   private static void addPython(Pool pool, Sample sample, double share) {
     Sample sum =
         pool.python.computeIfAbsent(
-            Arrays.asList(sample.stack, sample.line, sample.source, sample.state),
+            Arrays.asList(sample.stack, sample.line, sample.source, sample.state, sample.code),
             key -> sample.withStack(sample.stack));
     sum.wall += sample.wall * share;
     sum.cpu += sample.cpu * share;
+    sum.memory += sample.memory * share;
     sum.count += sample.count * share;
   }
 
@@ -197,6 +198,7 @@ final class PythonJoin {
     for (Sample sample : others) {
       Sample placed = under(caller, sample);
       placed.cpu = sample.cpu;
+      placed.memory = sample.memory;
       placed.count = sample.count;
     }
     pool.upstream.forEach(
@@ -239,6 +241,7 @@ final class PythonJoin {
             sample.thread, waitsForJvm ? Sample.WAITING : sample.state, caller.then(sample.stack));
     placed.line = sample.line;
     placed.source = sample.source;
+    placed.code = sample.code;
     placed.count = 0;
     joined.add(placed);
     return placed;

@@ -65,7 +65,7 @@ public final class SlowestTasks {
     for (Row row : table.rows()) {
       pending.at(row.window, admitted.get(row.labels), row.stack, row.line).add(row);
     }
-    pending.coverage.addAll(table.coverage);
+    pending.addAllButRows(table);
   }
 
   private void count(Labels labels, long time) {

@@ -25,7 +25,7 @@ public final class TaskWorkers {
     boolean ended;
 
     Worker(WorkerReport first) {
-      pid = Long.parseLong(first.worker.split("\\.")[0]);
+      pid = first.pid();
       port = first.port;
     }
 

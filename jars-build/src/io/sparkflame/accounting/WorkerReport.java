@@ -27,6 +27,11 @@ public final class WorkerReport {
   public boolean last;
   public final List<Sample> samples = new ArrayList<>();
 
+  /** The process's resident bytes at the end, and at their highest; zero if not measured. */
+  public long size;
+
+  public long peak;
+
   public long costMicros;
   public long stacksCut;
   public boolean approximate;
@@ -38,6 +43,15 @@ public final class WorkerReport {
     this.task = task;
     this.from = from;
     this.to = Math.max(from + 1, to);
+  }
+
+  public long pid() {
+    return Long.parseLong(worker.substring(0, worker.indexOf('.')));
+  }
+
+  /** How many tasks the process has begun, this one included. */
+  public long tasksBegun() {
+    return Long.parseLong(worker.substring(worker.indexOf('.') + 1));
   }
 
   public void addTo(Coverage coverage, Coverage.Counter cost) {

@@ -4,11 +4,13 @@ import io.sparkflame.blocks.BlockRecorder;
 import io.sparkflame.blocks.RunningSamplers;
 import io.sparkflame.blocks.Samplers;
 import io.sparkflame.config.Settings;
+import io.sparkflame.memory.Memory;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Coverage.Status;
 import io.sparkflame.model.Table;
 import io.sparkflame.spark.DriverLabels;
 import io.sparkflame.spark.OwnJar;
+import io.sparkflame.spark.Reservation;
 import io.sparkflame.spark.Scheduler;
 import io.sparkflame.spark.TaskThreads;
 import io.sparkflame.store.Summary;
@@ -42,6 +44,7 @@ final class AttachedSamplers implements Samplers {
   private final Settings settings;
   private final CommandRunner runner;
   private final Scheduler scheduler;
+  private final Memory memory;
   private final Broadcast<String> lease;
   private final List<BlockRecorder> blocks = new CopyOnWriteArrayList<>();
   private final Log log = new Log(line -> {}, this::note);
@@ -59,6 +62,9 @@ final class AttachedSamplers implements Samplers {
     this.settings = settings;
     runner = new CommandRunner(context);
     scheduler = new Scheduler(context);
+    memory =
+        new Memory(
+            settings, () -> Reservation.watch(context.conf(), DriverLabels.of(context)), log);
     OwnJar.ship(context);
     lease = JavaSparkContext.fromSparkContext(context).broadcast("sparkflame");
   }
@@ -72,7 +78,7 @@ final class AttachedSamplers implements Samplers {
   public void add(BlockRecorder block) {
     block.expectUnseenTasks();
     if (watcher != null) {
-      offer(driverThreads.take(false));
+      offerDriver(false);
       blocks.add(block);
       return;
     }
@@ -89,7 +95,7 @@ final class AttachedSamplers implements Samplers {
   @Override
   public Coverage complete(BlockRecorder block) {
     boolean last = blocks.size() == 1;
-    offer(driverThreads.take(last));
+    offerDriver(last);
     block.closeToDriver();
     if (last) {
       RunningSamplers.unregister(context);
@@ -130,8 +136,8 @@ final class AttachedSamplers implements Samplers {
     int turns = 0;
     try {
       while (!ending.await(WATCH_MILLIS, TimeUnit.MILLISECONDS) && !context.isStopped()) {
-        if (++turns % TURNS_PER_TAKE == 0) {
-          offer(driverThreads.take(false));
+        if (memory.isUrgent() || ++turns % TURNS_PER_TAKE == 0) {
+          offerDriver(false);
         }
         if (System.nanoTime() - nextTry < 0 && seen.containsAll(scheduler.executors().keySet())) {
           continue;
@@ -204,6 +210,12 @@ final class AttachedSamplers implements Samplers {
 
   private synchronized void acknowledge(Set<String> executors, int answeredRound) {
     executors.forEach(executor -> received.put(executor, answeredRound));
+  }
+
+  private void offerDriver(boolean isLast) {
+    Table table = driverThreads.take(isLast);
+    memory.addTo(table, true);
+    offer(table);
   }
 
   private void offer(Table table) {

@@ -28,6 +28,7 @@ import org.apache.spark.scheduler.SparkListenerTaskStart;
  */
 public final class BlockRecorder extends SparkListener {
   private static final int MAX_ROWS = 100_000;
+  private static final int MAX_POINTS = 10_000;
 
   /** Below this share, a shortfall is the difference between two ways of rounding. */
   private static final double TOLERANCE = 0.03;
@@ -75,7 +76,8 @@ public final class BlockRecorder extends SparkListener {
         table.add(row);
       }
     }
-    table.coverage.addAll(offered.coverage);
+    table.addAllButRows(offered);
+    table.memory.shrink(MAX_POINTS, table.coverage);
     if (table.size() > 2 * MAX_ROWS) {
       Coarsener.shrink(table, MAX_ROWS, MAX_ROWS / 2);
     }

@@ -60,7 +60,7 @@ public final class Settings {
     history = read("history", "360", Settings::count);
     retentionMillis = read("retention", "none", text -> isNone(text) ? 0 : millis(text, 1000));
     python = read("python", "true", Settings::flag);
-    metrics = read("metrics", "wall,cpu", this::metrics);
+    metrics = read("metrics", "wall,cpu,memory", this::metrics);
     for (String key : given.keySet()) {
       if (!effective.containsKey(key) && !key.startsWith(INTERNAL)) {
         problems.add(prefix + key + " is ignored: the settings are " + effective.keySet());
@@ -77,6 +77,10 @@ public final class Settings {
 
   public boolean mayUseAsync() {
     return sampler.equals("auto") || sampler.equals("async");
+  }
+
+  public boolean followsMemory() {
+    return metrics.contains(Metric.MEMORY);
   }
 
   /** The value of an internal key, or null. */
@@ -152,12 +156,12 @@ public final class Settings {
   private Set<Metric> metrics(String text) {
     Set<Metric> metrics = EnumSet.noneOf(Metric.class);
     for (String name : text.split(",", -1)) {
-      metrics.add(Metric.named(oneOf(name.trim(), "wall", "cpu", "alloc", "lock")));
+      metrics.add(Metric.named(oneOf(name.trim(), "wall", "cpu", "alloc", "lock", "memory")));
     }
     boolean needsAsync = metrics.contains(Metric.ALLOC) || metrics.contains(Metric.LOCK);
     require(
         !needsAsync || mayUseAsync(),
-        "wall or cpu, unless " + key("sampler") + " is auto or async");
+        "wall, cpu or memory, unless " + key("sampler") + " is auto or async");
     return metrics;
   }
 }

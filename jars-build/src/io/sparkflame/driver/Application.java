@@ -6,11 +6,15 @@ import io.sparkflame.blocks.Samplers;
 import io.sparkflame.config.Settings;
 import io.sparkflame.findings.Analyst;
 import io.sparkflame.findings.Findings;
+import io.sparkflame.memory.Memory;
+import io.sparkflame.memory.MemoryWatch;
 import io.sparkflame.model.Coverage;
+import io.sparkflame.model.Table;
 import io.sparkflame.model.Window;
 import io.sparkflame.python.ScriptSamples;
 import io.sparkflame.spark.DriverLabels;
 import io.sparkflame.spark.LoggedProfile;
+import io.sparkflame.spark.Reservation;
 import io.sparkflame.spark.SparkProcess;
 import io.sparkflame.spark.TaskEnds;
 import io.sparkflame.spark.TaskThreads;
@@ -62,6 +66,7 @@ final class Application implements Samplers {
   private final WorkloadEvents workload;
   private final ThreadSampler driverThreads;
   private final ScriptSamples script;
+  private final Memory memory;
   private final BlockingQueue<String> marks = new LinkedBlockingQueue<>(1000);
   private final Thread sealer;
   private final Analyst analyst;
@@ -76,8 +81,7 @@ final class Application implements Samplers {
     this.log = log;
     analyst =
         new Analyst(
-            key -> context.conf().get(key, null),
-            SparkProcess.driverContainerBytes(context.conf()));
+            key -> context.conf().get(key, null), Reservation.ofDriverOnYarn(context.conf()));
     archive = new Archive(settings, Archive.defaultBytes());
     workload = new WorkloadEvents(context, settings, context.startTime(), log);
     collector =
@@ -96,6 +100,9 @@ final class Application implements Samplers {
     context
         .listenerBus()
         .addToQueue(new SchedulerEvents(executors, workload, marks::offer, log), "sparkflame");
+    memory =
+        new Memory(
+            settings, () -> Reservation.watch(context.conf(), DriverLabels.of(context)), log);
     script = new ScriptSamples(settings, DriverLabels.of(context));
     driverThreads =
         new ThreadSampler(settings, DriverLabels.of(context), false, TaskThreads::matches, log);
@@ -137,7 +144,7 @@ final class Application implements Samplers {
     workload.noteEnd();
     RunningSamplers.unregister(context);
     TaskEnds.awaitDelivery(context);
-    collector.add(driverThreads.take(true));
+    collectDriver(true, true);
     Findings[] findings = {Findings.absent("the profile could not be put together")};
     try (Analyst.Analysis analysis = analyst.begin("")) {
       executors.await(0, true, LAST_DATA_MILLIS);
@@ -183,14 +190,14 @@ final class Application implements Samplers {
 
   @Override
   public void add(BlockRecorder block) {
-    collector.add(driverThreads.take(false));
+    collectDriver(false, true);
     collector.blocks.add(block);
   }
 
   @Override
   public Coverage complete(BlockRecorder block) throws InterruptedException {
     try {
-      collector.add(driverThreads.take(false));
+      collectDriver(false, true);
       block.closeToDriver();
       return executors.await(block.firstStage, false, 2 * LAST_DATA_MILLIS);
     } finally {
@@ -203,7 +210,7 @@ final class Application implements Samplers {
     while (true) {
       long now = System.currentTimeMillis();
       long due = Window.around(now - delay, settings.windowMillis).end + delay;
-      String mark = marks.poll(due - now + 1, TimeUnit.MILLISECONDS);
+      String mark = awaitMark(due);
       if (finishing) {
         return;
       }
@@ -219,8 +226,26 @@ final class Application implements Samplers {
     }
   }
 
+  /** Null once that moment has passed, or sooner if the driver may be about to be killed. */
+  private String awaitMark(long due) throws InterruptedException {
+    String mark = null;
+    for (long left; mark == null && (left = due - System.currentTimeMillis()) >= 0; ) {
+      if (memory.isUrgent() && store != null) {
+        break;
+      }
+      mark = marks.poll(Math.min(left + 1, MemoryWatch.PAUSE_MILLIS), TimeUnit.MILLISECONDS);
+    }
+    return mark;
+  }
+
+  private void collectDriver(boolean stopsSampling, boolean isAnEdge) {
+    Table table = driverThreads.take(stopsSampling);
+    memory.addTo(table, isAnEdge);
+    collector.add(table);
+  }
+
   private void seal(boolean last, Collection<String> completed) {
-    collector.add(driverThreads.take(false));
+    collectDriver(false, false);
     log.guard("read the script's samples", () -> collector.add(script.take(last)));
     collector.seal(System.currentTimeMillis(), last, completed);
   }

@@ -4,6 +4,7 @@ import io.sparkflame.config.Settings;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Label;
 import io.sparkflame.model.Labels;
+import io.sparkflame.model.MemorySeries;
 import io.sparkflame.model.Metric;
 import io.sparkflame.model.Row;
 import io.sparkflame.model.Stack;
@@ -92,6 +93,7 @@ final class SegmentReader {
       }
     }
     addWorkload(table.workload);
+    addMemory(table.memory);
     addCoverage(table.coverage);
     return table;
   }
@@ -152,6 +154,22 @@ final class SegmentReader {
         long length = number(entry.get("end")) - number(entry.get("start"));
         workload.put(kind, number(entry.get("id")), length, entry);
       }
+    }
+  }
+
+  private void addMemory(MemorySeries memory) throws BoundedJson.Damaged {
+    String kind = MemorySeries.KIND;
+    for (int index = 0; index < list(kind, "start").size(); index++) {
+      json.take(MemorySeries.POINT_BYTES);
+      int row = index;
+      memory.points.add(
+          new MemorySeries.Point(
+              texts.of(list(kind, "role").get(row)),
+              texts.of(list(kind, "executor").get(row)),
+              new Window(at(kind, "start", row) / 1000, at(kind, "end", row) / 1000),
+              Arrays.stream(MemorySeries.Figure.values())
+                  .mapToLong(figure -> at(kind, figure.key, row))
+                  .toArray()));
     }
   }
 

@@ -20,6 +20,7 @@ public final class Coarsener {
   private static final int SLOWEST_TASKS = 3;
   private static final int TYPICAL_TASKS = 2;
   private static final int RECORD_BYTES_PER_ROW = 40;
+  private static final int ROWS_PER_POINT = 24;
   private static final Stack TRUNCATED = new Stack(Stack.TRUNCATED);
 
   private final Table table;
@@ -32,6 +33,7 @@ public final class Coarsener {
 
   public static void shrink(Table table, int maxRows, int maxStacks) {
     table.workload.shrink((long) maxRows * RECORD_BYTES_PER_ROW, table.coverage);
+    table.memory.shrink(Math.max(2, maxRows / ROWS_PER_POINT), table.coverage);
     Coarsener coarsener = new Coarsener(table, maxRows);
     if (table.size() > maxStacks) {
       coarsener.keepHeaviestStacks(maxStacks);
@@ -174,7 +176,9 @@ public final class Coarsener {
     Map<K, Long> weights = new HashMap<>();
     for (Row row : table.rows()) {
       // A kilobyte ranks as a microsecond, so that allocation sites are not the first to go.
-      weights.merge(key.apply(row), row.weight() + row.get(Metric.ALLOC) / 1000, Long::sum);
+      // Growth is rarer than allocation, so it ranks higher.
+      long bytes = row.get(Metric.ALLOC) / 1000 + row.get(Metric.MEMORY) / 100;
+      weights.merge(key.apply(row), row.weight() + bytes, Long::sum);
     }
     return weights;
   }

@@ -19,7 +19,8 @@ public enum Label {
   ATTEMPT(false),
   SOURCE(false),
   BATCH(true),
-  PHASE(false);
+  PHASE(false),
+  CODE(false);
 
   public final String key = name().toLowerCase(Locale.ROOT);
   public final boolean numeric;

@@ -16,6 +16,7 @@ public final class Row {
   private long cpu;
   private long alloc;
   private long lock;
+  private long memory;
 
   public Row(Window window, Labels labels, Stack stack, int line) {
     this.window = window;
@@ -32,6 +33,8 @@ public final class Row {
         return cpu;
       case ALLOC:
         return alloc;
+      case MEMORY:
+        return memory;
       default:
         return lock;
     }
@@ -48,6 +51,9 @@ public final class Row {
       case ALLOC:
         alloc += amount;
         break;
+      case MEMORY:
+        memory += amount;
+        break;
       default:
         lock += amount;
     }
@@ -61,6 +67,7 @@ public final class Row {
     cpu += other.cpu;
     alloc += other.alloc;
     lock += other.lock;
+    memory += other.memory;
     return this;
   }
 

@@ -9,6 +9,7 @@ import java.util.function.Function;
 public final class Table {
   public final Coverage coverage = new Coverage();
   public final WorkloadRecords workload = new WorkloadRecords();
+  public final MemorySeries memory = new MemorySeries();
 
   private Map<Row, Row> rows = new HashMap<>();
 
@@ -25,8 +26,13 @@ public final class Table {
 
   public void addAll(Table other) {
     other.rows().forEach(this::add);
+    addAllButRows(other);
+  }
+
+  public void addAllButRows(Table other) {
     coverage.addAll(other.coverage);
     workload.addAll(other.workload);
+    memory.points.addAll(other.memory.points);
   }
 
   /** Moves each row to another stack. Should the function fail, the table stays as it was. */
@@ -53,7 +59,7 @@ public final class Table {
   }
 
   public boolean isEmpty() {
-    return rows.isEmpty() && coverage.isEmpty() && workload.isEmpty();
+    return rows.isEmpty() && coverage.isEmpty() && workload.isEmpty() && memory.points.isEmpty();
   }
 
   /** Hands the rows over, and keeps the coverage. */

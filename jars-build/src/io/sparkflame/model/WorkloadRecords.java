@@ -2,32 +2,40 @@ package io.sparkflame.model;
 
 import io.sparkflame.util.Json;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** What Spark said of its queries and stages. A later entry replaces an earlier one of its id. */
+/**
+ * What is known of queries, stages and Python workers. A later entry replaces an earlier one of its
+ * id.
+ */
 public final class WorkloadRecords {
   /** Each is a record of the stored format. */
   public enum Kind {
     QUERIES,
     STAGES,
     BATCHES,
-    RUNS;
+    RUNS,
+    WORKERS,
+    FAILURES;
 
     public final String key = name().toLowerCase(Locale.ROOT);
   }
 
   /** One entry, held as its JSON text, which is also how it prints. */
-  private static final class Entry {
-    final Kind kind;
-    final String json;
-    final long weight;
+  public static final class Entry {
+    public final Kind kind;
+    public final long id;
+    public final String json;
+    public final long weight;
 
-    Entry(Kind kind, String json, long weight) {
+    public Entry(Kind kind, long id, String json, long weight) {
       this.kind = kind;
+      this.id = id;
       this.json = json;
       this.weight = weight;
     }
@@ -47,16 +55,20 @@ public final class WorkloadRecords {
 
   /** The weight says what is worth keeping where something must give. */
   public void put(Kind kind, long id, long weight, Map<String, Object> fields) {
-    put(kind.key + id, new Entry(kind, Json.write(fields), weight));
+    put(new Entry(kind, id, Json.write(fields), weight));
   }
 
-  private void put(String key, Entry entry) {
-    Entry replaced = entries.put(key, entry);
+  public void put(Entry entry) {
+    Entry replaced = entries.put(entry.kind.key + entry.id, entry);
     bytes += entry.bytes() - (replaced == null ? 0 : replaced.bytes());
   }
 
   public void addAll(WorkloadRecords other) {
-    other.entries.forEach(this::put);
+    other.entries().forEach(this::put);
+  }
+
+  public Collection<Entry> entries() {
+    return entries.values();
   }
 
   public boolean isEmpty() {

@@ -20,6 +20,7 @@ import java.util.stream.Collectors;
  */
 final class RawSamples {
   private static final String JOINING = "joining";
+  private static final String NATIVE = "native";
   private static final Stack OTHER_THREADS = new Stack("[native or short-lived threads]");
   private static final double WORTH_SAYING_SECONDS = 0.2;
   private static final double SMALLEST_OTHER_CPU = 0.02;
@@ -60,7 +61,10 @@ final class RawSamples {
   private final Object mainIdent;
   private final PythonFrames frames;
   private final WorkerReport report;
-  private final Map<List<Object>, Sample> sums = new LinkedHashMap<>();
+
+  /** In the order in which they were last seen, as in any report. */
+  private final Map<List<Object>, Sample> sums = new LinkedHashMap<>(16, 0.75f, true);
+
   private final Set<Sample> mainRunning = new HashSet<>();
   private double mainCpu;
   private long stacksCut;
@@ -89,7 +93,7 @@ final class RawSamples {
     double lastSignal = 0;
     for (Object signal : (List<?>) raw.get(4)) {
       lastSignal = Math.max(lastSignal, number(signal, 0));
-      addRunning((List<?>) item(signal, 2), number(signal, 3));
+      addRunning((List<?>) item(signal, 2), number(signal, 3), (String) item(signal, 4));
       start =
           latest.task.equals(item(signal, 1))
               ? Math.min(start, number(signal, 0) - number(signal, 3))
@@ -111,6 +115,9 @@ final class RawSamples {
     report.stacksCut = stacksCut;
     report.costMicros = (long) (watcherCpu * 1e6);
     addOtherThreads(number(after, 1) - number(before, 1) - watcherCpu);
+    if (raw.get(6) != null) {
+      addMemory((List<?>) raw.get(6));
+    }
     sums.values().stream().filter(sample -> sample.stack.depth() > 0).forEach(report.samples::add);
   }
 
@@ -128,7 +135,8 @@ final class RawSamples {
         add(trace, stack, frames.blockedState(stack), helpersOwnWall ? 0 : each.elapsed, 0);
       } else if (each.time - lastSignal > OVERDUE_SECONDS) {
         double used = each.clock(mainIdent) - previous.clock(mainIdent);
-        addRunning(trace, Math.min(used, Math.min(each.elapsed, each.time - lastSignal)));
+        double cpu = Math.min(used, Math.min(each.elapsed, each.time - lastSignal));
+        addRunning(trace, cpu, each.waitedForGil ? "" : NATIVE);
         waitsForGil += each.waitedForGil ? 1 : 0;
       }
       previous = each;
@@ -160,9 +168,10 @@ final class RawSamples {
     return ownWall;
   }
 
-  private void addRunning(List<?> trace, double cpu) {
+  private void addRunning(List<?> trace, double cpu, String code) {
     if (cpu > 0) {
-      mainRunning.add(add(trace, frames.stackOf(trace), Sample.RUNNING, 0, cpu));
+      Sample sum = sumOf(trace, frames.stackOf(trace), Sample.RUNNING, code);
+      mainRunning.add(count(sum, 0, cpu));
       mainCpu += cpu;
     }
   }
@@ -175,15 +184,34 @@ final class RawSamples {
   }
 
   private Sample add(List<?> trace, Stack stack, String state, double wall, double cpu) {
+    return count(sumOf(trace, stack, state, ""), wall, cpu);
+  }
+
+  private void addMemory(List<?> memory) {
+    for (Object rise : (List<?>) memory.get(0)) {
+      List<?> trace = (List<?>) item(rise, 0);
+      sumOf(trace, frames.stackOf(trace), Sample.RUNNING, "").memory += number(rise, 1);
+    }
+    report.size = (Long) memory.get(1);
+    report.peak = (Long) memory.get(2);
+  }
+
+  private Sample sumOf(List<?> trace, Stack stack, String state, String code) {
     int line = frames.lineOf(trace);
     String source = frames.sourceOf(trace);
     String stored = state.equals(JOINING) ? Sample.WAITING : state;
     Sample sum =
         sums.computeIfAbsent(
-            Arrays.asList(stack, line, source, stored),
+            Arrays.asList(stack, line, source, stored, code),
             key -> new Sample(thread, stored, stack).withStack(stack));
     sum.line = line;
     sum.source = source;
+    sum.code = code.isEmpty() ? null : code;
+    return sum;
+  }
+
+  private Sample count(Sample sum, double wall, double cpu) {
+    Stack stack = sum.stack;
     sum.count++;
     sum.wall += wall * 1e9;
     sum.cpu += cpu * 1e9;

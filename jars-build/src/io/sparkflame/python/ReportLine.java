@@ -38,6 +38,8 @@ final class ReportLine {
     report.stacksCut = Long.parseLong(head[6]);
     report.approximate = head[7].equals("1");
     report.last = head[8].equals("1");
+    report.size = Long.parseLong(head[10]);
+    report.peak = Long.parseLong(head[11]);
     report.note = fields[fields.length - 2];
     for (int index = 1 + Integer.parseInt(head[9]); index < fields.length - 2; index++) {
       report.samples.add(sampleOf(fields[index].split(" "), fields));
@@ -46,15 +48,20 @@ final class ReportLine {
   }
 
   private Sample sampleOf(String[] words, String[] fields) {
-    String[] names = new String[words.length - 6];
-    Arrays.setAll(names, depth -> frames.intern(fields[1 + Integer.parseInt(words[6 + depth])]));
+    String[] names = new String[words.length - 8];
+    Arrays.setAll(names, depth -> frames.intern(fields[1 + Integer.parseInt(words[8 + depth])]));
     Sample sample = new Sample(thread, frames.intern(words[0]), stacks.intern(new Stack(names)));
     sample.line = Math.max(0, Integer.parseInt(words[1]));
     sample.count = Long.parseLong(words[2]);
     sample.wall = Math.max(0, Long.parseLong(words[3])) * 1000.0;
     sample.cpu = Math.max(0, Long.parseLong(words[4])) * 1000.0;
-    String source = fields[1 + Integer.parseInt(words[5])];
-    sample.source = source.isEmpty() ? null : frames.intern(source);
+    sample.memory = Math.max(0, Long.parseLong(words[5]));
+    sample.source = textOrNull(fields[1 + Integer.parseInt(words[6])]);
+    sample.code = textOrNull(fields[1 + Integer.parseInt(words[7])]);
     return sample;
+  }
+
+  private String textOrNull(String text) {
+    return text.isEmpty() ? null : frames.intern(text);
   }
 }

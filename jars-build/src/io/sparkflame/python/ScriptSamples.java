@@ -44,7 +44,7 @@ public final class ScriptSamples {
         Labels labels = process.with(Label.THREAD, THREAD).with(Label.STATE, state);
         Row row = table.at(window, sample.label(labels), sample.stack, sample.line);
         row.add(Metric.WALL, (long) sample.wall / 1000).add(Metric.CPU, (long) sample.cpu / 1000);
-        row.count += (long) sample.count;
+        row.add(Metric.MEMORY, (long) sample.memory).count += (long) sample.count;
       }
     }
     if (last) {

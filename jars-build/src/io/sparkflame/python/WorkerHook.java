@@ -55,6 +55,8 @@ public final class WorkerHook {
               + settings.intervalNanos / 1e9
               + ","
               + settings.budget
+              + ","
+              + settings.followsMemory()
               + ":";
       PythonPath.change(path -> entries + path);
       return new WorkerHook(

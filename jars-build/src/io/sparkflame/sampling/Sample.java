@@ -24,6 +24,12 @@ public final class Sample {
   /** Of Python: the innermost line of the user's code, such as etl.py:9; else null. */
   public String source;
 
+  /** Of running Python: native or interpreter; null where that is not known. */
+  public String code;
+
+  /** Of Python: the bytes by which the process grew. */
+  public double memory;
+
   public double wall;
   public double cpu;
   public double count = 1;
@@ -47,7 +53,8 @@ public final class Sample {
     return RUNNING.equals(state);
   }
 
-  public Labels label(Labels labels) {
+  public Labels label(Labels given) {
+    Labels labels = code == null ? given : given.with(Label.CODE, code);
     if (source != null && source.endsWith(SET_UP)) {
       String line = source.substring(0, source.length() - SET_UP.length());
       return labels.with(Label.SOURCE, line).with(Label.PHASE, SET_UP.trim());
@@ -60,6 +67,7 @@ public final class Sample {
     Sample copy = new Sample(thread, state, other);
     copy.line = line;
     copy.source = source;
+    copy.code = code;
     copy.time = time;
     copy.count = 0;
     return copy;

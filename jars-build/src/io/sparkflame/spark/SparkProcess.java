@@ -10,7 +10,6 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.executor.Executor;
-import org.apache.spark.network.util.JavaUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import scala.Tuple2;
@@ -18,7 +17,6 @@ import scala.Tuple2;
 /** The Spark process that the profiler lives in: its settings, its log and its executor. */
 public final class SparkProcess {
   private static final int MAX_NAME = 300;
-  private static final long LEAST_OVERHEAD_MB = 384;
 
   private SparkProcess() {}
 
@@ -29,20 +27,6 @@ public final class SparkProcess {
   /** The application's name, as it may be stored. */
   public static String appName(SparkContext context) {
     return redactor(context.conf()).apply(context.appName(), MAX_NAME);
-  }
-
-  /** What YARN lets a driver in a container take, without its rounding up; 0 for any other. */
-  public static long driverContainerBytes(SparkConf conf) {
-    if (!conf.get("spark.master", "").equals("yarn") || System.getenv("CONTAINER_ID") == null) {
-      return 0;
-    }
-    long heap = JavaUtils.byteStringAsMb(conf.get("spark.driver.memory", "1g"));
-    long usual =
-        Math.max(
-            LEAST_OVERHEAD_MB,
-            (long) (heap * conf.getDouble("spark.driver.memoryOverheadFactor", 0.1)));
-    return (heap + JavaUtils.byteStringAsMb(conf.get("spark.driver.memoryOverhead", usual + "m")))
-        << 20;
   }
 
   public static Settings settings(SparkConf conf) {

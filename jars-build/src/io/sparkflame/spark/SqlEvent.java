@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.scheduler.SparkListenerEvent;
+import scala.Option;
 import scala.Tuple2;
 
 /** An event of a SQL execution. Its class is in spark-sql, which a job need not have. */
@@ -73,6 +74,12 @@ public final class SqlEvent {
       values.put((Long) pair._1(), (Long) pair._2());
     }
     return values;
+  }
+
+  /** Of an end; empty if it succeeded. */
+  public String error() throws ReflectiveOperationException {
+    Option<?> message = (Option<?>) Reflect.call(event, "errorMessage");
+    return message.isEmpty() ? "" : (String) message.get();
   }
 
   /** Of an end; null if Spark left it out. */

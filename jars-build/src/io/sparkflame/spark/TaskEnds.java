@@ -30,7 +30,7 @@ public final class TaskEnds {
     if (!(event.reason() instanceof TaskFailedReason) || event.reason() instanceof TaskKilled) {
       return null;
     }
-    String[] lines = ((TaskFailedReason) event.reason()).toErrorString().split("\n");
+    String[] lines = wholeError(event).split("\n");
     String error = lines[0];
     // Python's own message follows the indented lines of its traceback.
     for (int index = 1; lines[0].contains("PythonException") && index < lines.length; index++) {
@@ -39,6 +39,11 @@ public final class TaskEnds {
       }
     }
     return error;
+  }
+
+  /** Of a task that failed: Spark's text, with its stack trace. */
+  public static String wholeError(SparkListenerTaskEnd event) {
+    return ((TaskFailedReason) event.reason()).toErrorString();
   }
 
   /** Lets the listeners catch up, for a moment. */

@@ -4,6 +4,7 @@ import io.sparkflame.config.Settings;
 import io.sparkflame.model.Coarsener;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Labels;
+import io.sparkflame.model.MemorySeries;
 import io.sparkflame.model.Row;
 import io.sparkflame.model.Stack;
 import io.sparkflame.model.Table;
@@ -160,6 +161,7 @@ public final class Archive {
     long bytes = 0;
     for (Segment segment : some) {
       bytes += 1000 + 100L * segment.coverage.executors.size() + segment.workload.bytes();
+      bytes += (long) MemorySeries.POINT_BYTES * segment.memory.points.size();
       for (Row row : segment.rows) {
         bytes += ROW_BYTES;
         bytes += stacks.add(row.stack) ? 40 + 4 * row.stack.depth() : 0;

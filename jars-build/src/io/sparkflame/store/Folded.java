@@ -29,7 +29,7 @@ public final class Folded {
       }
     }
     Map<String, String> cleaned = new HashMap<>();
-    long unit = metric == Metric.ALLOC ? 1 : 1000;
+    long unit = metric.isBytes() ? 1 : 1000;
     // The remainder is carried from line to line, so that rounding leaves the total as it is.
     long carried = unit / 2;
     for (Map.Entry<Stack, long[]> entry : new TreeMap<>(totals).entrySet()) {

@@ -1,6 +1,7 @@
 package io.sparkflame.store;
 
 import io.sparkflame.model.Coverage;
+import io.sparkflame.model.MemorySeries;
 import io.sparkflame.model.Row;
 import io.sparkflame.model.Table;
 import io.sparkflame.model.WorkloadRecords;
@@ -17,6 +18,7 @@ public final class Segment {
   public final List<Row> rows;
   public final Coverage coverage;
   public final WorkloadRecords workload;
+  public final MemorySeries memory;
 
   /** When its newest window ends, in milliseconds since the epoch. */
   public final long end;
@@ -28,6 +30,7 @@ public final class Segment {
     rows = new ArrayList<>(table.rows());
     coverage = table.coverage;
     workload = table.workload;
+    memory = table.memory;
     end = rows.stream().mapToLong(row -> row.window.end).max().orElse(time);
   }
 
@@ -37,6 +40,7 @@ public final class Segment {
       segment.rows.forEach(table::add);
       table.coverage.addAll(segment.coverage);
       table.workload.addAll(segment.workload);
+      table.memory.points.addAll(segment.memory.points);
     }
     return table;
   }

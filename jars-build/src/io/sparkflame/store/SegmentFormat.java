@@ -68,6 +68,9 @@ public final class SegmentFormat {
     records.add(windowRecord);
     records.add(samples);
     records.addAll(segment.workload.records());
+    if (!segment.memory.points.isEmpty()) {
+      records.add(segment.memory.record());
+    }
     Map<String, Object> coverage = Json.object("kind", "coverage");
     coverage.putAll(segment.coverage.toJson());
     records.add(coverage);

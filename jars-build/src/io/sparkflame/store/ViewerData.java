@@ -17,6 +17,7 @@ public final class ViewerData {
   private static final String PLACES = "@SPARKFLAME_(FINDINGS|DATA)@";
 
   private static final int MAX_RECORD_BYTES = 4 << 20;
+  private static final int ROWS_PER_POINT = 12;
 
   private ViewerData() {}
 
@@ -32,6 +33,8 @@ public final class ViewerData {
       segment.rows.stream().filter(chosen).forEach(table::add);
       table.workload.addAll(segment.workload);
       table.workload.shrink(MAX_RECORD_BYTES, table.coverage);
+      table.memory.points.addAll(segment.memory.points);
+      table.memory.shrink(maxRows / ROWS_PER_POINT, table.coverage);
       if (table.size() > maxRows) {
         Coarsener.shrink(table, maxRows / 2, maxRows / 4);
       }

@@ -48,6 +48,11 @@ public final class WriterInfo {
   /** What is stored. perf has CPU time only, unless jmx stood in for it from the start. */
   public Set<Metric> metrics() {
     boolean onlyCpu = settings.sampler.equals("perf") && !Boolean.FALSE.equals(beganWithPerf);
-    return onlyCpu ? EnumSet.of(Metric.CPU) : settings.metrics;
+    Set<Metric> metrics = onlyCpu ? EnumSet.of(Metric.CPU) : EnumSet.copyOf(settings.metrics);
+    // The agent samples no Python.
+    if (metrics.size() > 1 && (!settings.python || id.startsWith("jvm-"))) {
+      metrics.remove(Metric.MEMORY);
+    }
+    return metrics;
   }
 }

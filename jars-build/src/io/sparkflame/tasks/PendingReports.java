@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /** Holds workers' reports until the slices that they belong to are settled. */
 final class PendingReports {
@@ -25,6 +26,7 @@ final class PendingReports {
   private static final long SILENCE_WITH_NO_WORKER = TimeUnit.SECONDS.toNanos(10);
 
   private final WorkerHook hook;
+  private final Consumer<WorkerReport> onReport;
   private final Map<Long, TaskWorkers> byTask = new HashMap<>();
 
   private final List<String> jvmOnly = new ArrayList<>();
@@ -32,8 +34,9 @@ final class PendingReports {
   private Coverage news = new Coverage();
   private boolean anyWorkerReported;
 
-  PendingReports(WorkerHook hook) {
+  PendingReports(WorkerHook hook, Consumer<WorkerReport> onReport) {
     this.hook = hook;
+    this.onReport = onReport;
   }
 
   void read(long now) throws IOException {
@@ -41,6 +44,7 @@ final class PendingReports {
       for (WorkerReport report : hook.channel.read()) {
         byTask.computeIfAbsent(report.task, task -> new TaskWorkers()).add(report, now);
         report.addTo(news, Counter.COST_US);
+        onReport.accept(report);
         anyWorkerReported = true;
       }
       byTask.values().removeIf(workers -> now - workers.lastHeard > 2 * LONGEST_SILENCE);

@@ -4,6 +4,7 @@ import io.sparkflame.accounting.Ledger;
 import io.sparkflame.accounting.Slice;
 import io.sparkflame.config.Settings;
 import io.sparkflame.engines.EngineChoice;
+import io.sparkflame.memory.Memory;
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.model.Coverage.Status;
@@ -12,6 +13,7 @@ import io.sparkflame.model.Window;
 import io.sparkflame.python.WorkerHook;
 import io.sparkflame.sampling.CpuClocks;
 import io.sparkflame.sampling.Engine;
+import io.sparkflame.spark.Reservation;
 import io.sparkflame.util.Log;
 import io.sparkflame.util.Threads;
 import io.sparkflame.wire.Message;
@@ -49,6 +51,7 @@ public final class TaskSampler {
   private final Consumer<Message> sink;
   private final Log log;
   private final PendingReports python;
+  private final Memory memory;
   private final Ledger ledger = new Ledger();
   private final Map<Integer, Long> stageLastActive = new HashMap<>();
   private final Set<Integer> pythonStages = new HashSet<>();
@@ -82,7 +85,9 @@ public final class TaskSampler {
     this.sink = sink;
     this.log = log;
     hook = WorkerHook.install(tracker.env, settings);
-    python = new PendingReports(hook);
+    memory =
+        new Memory(settings, () -> Reservation.watch(tracker.env.conf(), tracker.process()), log);
+    python = new PendingReports(hook, report -> memory.add(report, tracker.stageOf(report.task)));
     window = Window.around(System.currentTimeMillis(), settings.windowMillis);
     thread = Threads.start("sampler", log, this::run);
   }
@@ -117,7 +122,7 @@ public final class TaskSampler {
     if (closed.stream().anyMatch(slice -> !slice.task.links.isEmpty())) {
       LockSupport.parkNanos(PendingReports.LAST_REPORT / 2);
     }
-    send(settle(true), status);
+    send(settle(true), status, true);
   }
 
   private void startProbe() {
@@ -176,7 +181,11 @@ public final class TaskSampler {
     }
     long now = System.nanoTime();
     Window current = Window.around(System.currentTimeMillis(), settings.windowMillis);
-    boolean cut = !current.equals(window) || now - lastCut > longestSlice();
+    if (!pythonStages.isEmpty()) {
+      log.guard("read Python's reports", () -> python.read(now));
+    }
+    boolean isUrgent = memory.isUrgent();
+    boolean cut = isUrgent || !current.equals(window) || now - lastCut > longestSlice();
     closeSlices(cut, now);
     window = current;
     reportIsOwed |= cut | stageLastActive.values().removeIf(active -> now - active >= QUIET);
@@ -184,9 +193,9 @@ public final class TaskSampler {
     if (reportIsOwed && (cut || now - lastReport >= pause || hasWaitedForWorkers(now))) {
       Message message = settle(false);
       reportIsOwed = closed.stream().anyMatch(this::isOverdue);
-      if (!message.isEmpty()) {
+      if (isUrgent || !message.isEmpty()) {
         lastReport = now;
-        send(message, Status.REPORTED);
+        send(message, Status.REPORTED, false);
       }
     }
   }
@@ -287,8 +296,9 @@ public final class TaskSampler {
     others = new Table();
   }
 
-  private void send(Message message, Status status) {
+  private void send(Message message, Status status, boolean isFlush) {
     Coverage coverage = message.table.coverage;
+    memory.addTo(message.table, isFlush);
     long cpu = Math.max(cpuAtReport, CpuClocks.nanos(threadId));
     coverage.add(Counter.COST_US, (cpu - cpuAtReport + tracker.hookNanos.sumThenReset()) / 1000);
     cpuAtReport = cpu;

@@ -96,6 +96,12 @@ public final class TaskTracker {
     hookNanos.add(System.nanoTime() - before);
   }
 
+  /** Null once the task has ended and been noticed. */
+  Integer stageOf(long task) {
+    SparkTask known = tasks.get(task);
+    return known == null ? null : known.stage;
+  }
+
   Labels process() {
     return labels.process;
   }

@@ -81,6 +81,7 @@ public final class Decoder {
     }
     readRows(in, used, message.table);
     readCoverage(in, message.table.coverage);
+    MemoryNews.read(in, texts, message.table);
     sequences.put(name, sequence);
     receiver.accept(name, message);
     return Message.Reply.ACCEPTED;

@@ -21,7 +21,7 @@ import java.util.TreeSet;
  * A message is the length of its body, the body, and the definitions.
  */
 public final class Encoder {
-  static final int VERSION = 3;
+  static final int VERSION = 4;
 
   /** Past this, it forgets what it has sent. */
   private static final int MAX_STACKS = 20_000;
@@ -73,6 +73,7 @@ public final class Encoder {
         });
     writeRows(out, message.table.rows(), stacks);
     writeCoverage(out, message.table.coverage);
+    MemoryNews.write(out, message.table);
     byte[] body = out.compressed();
     byte[] definitions = Definitions.write(fresh);
     return ByteBuffer.allocate(4 + body.length + definitions.length)

@@ -58,6 +58,7 @@ final class StageRun {
   boolean isRedone;
 
   int attempts = 1;
+  int keptFailures;
 
   private long firstTask = Long.MAX_VALUE;
   private long wastedMicros;

@@ -12,6 +12,7 @@ import io.sparkflame.sources.Lineage;
 import io.sparkflame.sources.ScriptLines;
 import io.sparkflame.spark.LiveQuery;
 import io.sparkflame.spark.OwnJobs;
+import io.sparkflame.spark.Reservation;
 import io.sparkflame.spark.SparkProcess;
 import io.sparkflame.spark.SqlEvent;
 import io.sparkflame.spark.StageDetails;
@@ -53,6 +54,7 @@ public final class WorkloadEvents extends SparkListener {
   private final Log log;
   private final Cores cores;
   private final Streams streams;
+  private final Failures failures;
   private final long start;
   private volatile long ready;
   private volatile long end;
@@ -65,6 +67,7 @@ public final class WorkloadEvents extends SparkListener {
     redactor = SparkProcess.redactor(context.conf());
     cores = new Cores(context);
     streams = new Streams(redactor);
+    failures = new Failures(redactor, Reservation.ofWorkers(context.conf()));
     mapper = new ExpressionMapper(redactor, BudgetShare.EXPRESSIONS.of(settings), log);
     this.log = log;
   }
@@ -165,6 +168,7 @@ public final class WorkloadEvents extends SparkListener {
         query.lineage = Lineage.NONE;
       }
       query.end = event.time();
+      failures.ofQuery(query, event.error(), workload.records());
       workload.ended(query);
     }
   }
@@ -279,6 +283,9 @@ public final class WorkloadEvents extends SparkListener {
           if (error != null || stage.isRedone && stage.end == 0) {
             String told = stage.hasError() ? null : redactor.apply(error, MAX_ERROR);
             stage.wasted(TaskEnds.millis(event) * 1000, told);
+          }
+          if (error != null) {
+            failures.ofTask(stage, info, TaskEnds.wholeError(event), workload.records());
           }
           if (stage.query != null && stage.succeeded <= TASKS_TO_INSPECT) {
             inspect(stage, StageDetails.metricIds(info));

@@ -1,0 +1,72 @@
+"""Which kind of memory ran short, and what helps against each."""
+
+from __future__ import annotations
+
+import math
+
+from sparkflame.analysis.explain.memory.use import MB, memory, owner, room
+from sparkflame.model.memory_series import Point
+
+HEAP = "heap"
+PYTHON = "python"
+NATIVE = "native"
+
+_MARGIN = 1.5
+_STEP = 128 * MB
+
+_LESS_IN_PYTHON = (
+    "Make that line hold less at once: work on a part at a time, use more partitions, or lower"
+    " spark.sql.execution.arrow.maxRecordsPerBatch."
+)
+_LESS_IN_SCRIPT = (
+    "Make the script hold less at once: aggregate or write in Spark before collecting."
+)
+_LESS_IN_HEAP = {
+    "executor": "Make tasks hold less at once: use more partitions, and avoid huge groups,"
+    " collect_list and large broadcasts.",
+    "driver": "Bring less to the driver: collect fewer rows, and broadcast only small tables.",
+}
+
+FOR_WORKER_LIMIT = (
+    f"{_LESS_IN_PYTHON} Or raise spark.executor.pyspark.memory, which is divided among an"
+    " executor's cores, and counts address space. More spark.executor.memory does not help."
+)
+FOR_HUGE_REQUEST = f"{_LESS_IN_PYTHON} No setting helps: the machine itself refused that much."
+
+
+def with_margin(needed: float) -> int:
+    return math.ceil(_MARGIN * needed / _STEP) * _STEP
+
+
+def for_heap(whose: str, is_in_task: bool) -> str:
+    return (
+        f"{_LESS_IN_HEAP['executor' if is_in_task else 'driver']} Or raise spark.{whose}.memory."
+        " More memoryOverhead does not help the heap."
+    )
+
+
+def for_outside_heap(cause: str, whose: str, is_in_task: bool, point: Point | None) -> str:
+    if cause == NATIVE:
+        change = "Look for direct buffers, native libraries or threads that are never released."
+    else:
+        change = _LESS_IN_PYTHON if is_in_task else _LESS_IN_SCRIPT
+    lacking = with_margin(point.python + point.native) - room(point) if point else 0
+    value = f" by at least {math.ceil(lacking / _STEP) * _STEP // MB}m" if lacking > 0 else ""
+    return (
+        f"{change} Or raise spark.{whose}.memoryOverhead{value}. Raising spark.{whose}.memory"
+        " enlarges the heap, which is not what ran short."
+    )
+
+
+def for_container(point: Point) -> tuple[str, str, str]:
+    """The cause, how the memory divides, and the advice, for a process at its limit."""
+    heap = point.jvm - point.native
+    parts = (
+        f"Python had {memory(point.python)}, the heap {memory(heap)}, and the rest of the JVM"
+        f" {memory(point.native)}."
+    )
+    whose = owner(point)
+    if room(point) <= 0 and heap > point.python + point.native:
+        return HEAP, parts, f"The heap may grow past the limit. Lower spark.{whose}.memory."
+    cause = PYTHON if point.python >= point.native else NATIVE
+    return cause, parts, for_outside_heap(cause, whose, point.role != "driver", point)

@@ -1,0 +1,43 @@
+"""Executors that never used most of what was reserved for them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from sparkflame.analysis.explain.finding import Finding
+from sparkflame.analysis.explain.memory.remedies import with_margin
+from sparkflame.analysis.explain.memory.use import GB, MB, MemoryUse, finding, memory, owner
+
+_LEAST_SAVED = 2 * GB
+_LEAST_OVERHEAD = 256 * MB
+
+# Spark keeps this much of a heap for itself, and gives tasks and caches 60% of the rest.
+_SPARKS_OWN = 300 * MB
+_HEAP_PER_USE = 2
+
+
+def find(use: MemoryUse) -> Iterator[Finding]:
+    points = [point for point in use.points if owner(point) == "executor"]
+    has_spilled = any(stage["total"].get("spilled_bytes") for stage in use.stages)
+    is_judged = use.is_whole and use.stages and len({point.limit for point in points}) == 1
+    if not is_judged or has_spilled or use.failures:
+        return
+    heap, limit = max(point.heap for point in points), points[0].limit
+    outside = max(point.python + point.native for point in points)
+    heap_gb = math.ceil((_HEAP_PER_USE * heap + _SPARKS_OWN) / GB)
+    overhead = with_margin(max(_LEAST_OVERHEAD, outside))
+    enough = heap_gb * GB + overhead
+    if enough <= min(limit / 2, limit - _LEAST_SAVED):
+        yield finding(
+            "memory-unused",
+            1 - (heap + outside) / limit,
+            "the executors' memory",
+            f"Each executor reserves {memory(limit)}. In this profile, none used more than"
+            f" {memory(heap)} of heap, and {memory(outside)} outside it.",
+            f"For input of this size, spark.executor.memory={heap_gb}g and"
+            f" spark.executor.memoryOverhead={overhead // MB}m would do, which is"
+            f" {memory(enough)} an executor. That overhead covers Python and off-heap memory too.",
+            limit_bytes=limit,
+            enough_bytes=enough,
+        )

@@ -1,0 +1,203 @@
+"""Charges the growth of this process's resident memory to the code that was running.
+
+A trace is not charged again for sizes to which it has already taken the process in the same task.
+So a line that takes and frees one buffer a thousand times counts as that buffer.
+"""
+
+from __future__ import annotations
+
+import math
+import os
+import sys
+from contextlib import suppress
+from operator import add, ge, getitem, gt, mul, setitem, sub
+
+from . import libc
+from .cpu_signal import CpuSignal
+from .frames import Trace
+from .steps import Step, call, get, in_order, pack, put, when
+
+_MIB = 1 << 20
+_SMALLEST_RISE = _MIB // 4
+_LARGE_RISE = 32 * _MIB
+_CLEAR_RISE = 8 * _MIB
+_MAX_TRACES = 2000
+_FEWEST_FAULTS, _MOST_FAULTS = 64, 16_384
+_STATM_BYTES = 64
+
+
+class Growth:
+    """Sizes are in bytes. The watcher's steps read and write its attributes too."""
+
+    def __init__(self, cpu_signal: CpuSignal) -> None:
+        import ctypes
+        import resource
+
+        self.rises: list[tuple[Trace, int]] = []
+        self.size = 0
+        self.peak = 0
+        """The highest size since the last report."""
+        self.size_to_report = 0
+        """At this size a report is due at once, since the process may soon be killed."""
+        self.by_timer = 0
+        """Small rises that were charged to whatever a timer found running."""
+
+        self._signal = cpu_signal
+        self._page = resource.getpagesize()
+        self._usage = call(resource.getrusage, resource.RUSAGE_SELF)
+        self._statm = os.open("/proc/self/statm", os.O_RDONLY)
+        self._text = ctypes.create_string_buffer(_STATM_BYTES)
+        self._whole_file = tuple(map(ctypes.c_long, (_STATM_BYTES, 0)))
+        self._highs: dict[Trace, int] = {}
+        self._charged = sys.maxsize
+        """Growth up to this size has been dealt with."""
+        self._top = self._watched = self._watched_top = self._rise = 0
+        self._trace: Trace = ()
+        self._read = self._read_step()
+        self._charge = self._charge_step(get(self, "_trace"), get(self, "_top"))
+        self._reported = self.reported_step()
+
+        usage = next(self._usage)
+        self._faults, self._highest_ever = usage.ru_minflt + usage.ru_majflt, usage.ru_maxrss << 10
+        self._period = 2 * _FEWEST_FAULTS
+        self._armed_at = 0.0
+        self._has_tried_faults = False
+        self._size_at_look = self.take()[1]
+
+    def look(self, after_long_call: bool) -> bool:
+        """Call it at each signal. Tells whether page faults sent that signal."""
+        usage = next(self._usage)
+        faults = usage.ru_minflt + usage.ru_majflt - self._faults
+        self._top = 0
+        # Without a fault nothing can have grown, and freeing much memory takes long.
+        if not (faults or after_long_call):
+            return False
+        self._faults += faults
+        touched = self._size_at_look + faults * self._page
+        dealt_with = max(self._size_at_look, self._watched_top)
+        next(self._read)
+        self._size_at_look, self._watched_top = self.size, 0
+        highest = usage.ru_maxrss << 10
+        # The kernel keeps only the highest spike. A later one shows in the pages that it touched.
+        spike = highest if highest > self._highest_ever else min(highest, touched) * after_long_call
+        self._highest_ever, self._top = highest, max(self.size, spike)
+        if spike > self.size:
+            self._charged = max(self._charged, dealt_with)
+        self.peak = max(self.peak, self._top)
+        return self._signal.faults.has_fired()
+
+    def charge(
+        self, trace: Trace, has_faulted: bool, was_native: bool, cpu: float, tick: float
+    ) -> None:
+        """Call it after `look`, with the thread's CPU clock and the time between its samples."""
+        faults = self._signal.faults
+        pending = self._top - self._charged
+        if faults.is_open:
+            # Other threads and system calls also take memory, and send no signal.
+            least = _SMALLEST_RISE if has_faulted else 4 * self._period * self._page
+        else:
+            # Native calls are the likeliest to take memory, so growth waits for one.
+            least = _SMALLEST_RISE if was_native or not self._has_tried_faults else _LARGE_RISE
+        must_charge = pending >= min(least, _LARGE_RISE)
+        self._rise = 0
+        if must_charge:
+            self._trace = trace
+            next(self._charge)
+            self._open_faults()
+            if not faults.is_open and not (was_native and pending >= _CLEAR_RISE):
+                self.by_timer += max(0, self._rise)
+        is_stale = self._period > _FEWEST_FAULTS and cpu - self._armed_at > 32 * tick
+        if faults.is_open and (has_faulted or must_charge or is_stale or not faults.is_armed):
+            # Memory that is only taken and freed again deserves fewer signals.
+            wanted_gap = tick * (2 if self._rise > 0 else 12)
+            ratio = wanted_gap / max(cpu - self._armed_at, 1e-6) if has_faulted else 0
+            period = self._period * math.sqrt(min(4, max(1 / 16, ratio)))
+            # A huge page is one fault, so a line that takes much at once may cause very few.
+            period = 0 if self._rise >= _CLEAR_RISE else period
+            self._period = int(min(_MOST_FAULTS, max(_FEWEST_FAULTS, period)))
+            self._armed_at = cpu
+            # An odd number does not keep step with blocks of a round size.
+            self._signal.fire_after_faults(self._period | 1)
+
+    def watch_step(self, trace: Step, is_in_native: Step, has_rested: Step) -> Step:
+        """Gives whether the process grew. A thread at rest is charged for what others take."""
+        size, watched = get(self, "size"), get(self, "_watched")
+        has_grown = call(ge, call(sub, size, watched), _CLEAR_RISE)
+        is_pending = call(ge, call(sub, size, get(self, "_charged")), _CLEAR_RISE)
+        is_its_own = when(is_in_native, True, when(has_rested, has_grown))
+        charge = in_order(
+            self._charge_step(trace, size),
+            put(self, "_watched_top", call(max, get(self, "_watched_top"), size)),
+        )
+        work = in_order(
+            put(self, "_watched", size),
+            self._read_step(),
+            put(self, "peak", call(max, get(self, "peak"), size)),
+            when(when(is_pending, is_its_own), charge),
+        )
+        return when(work, has_grown, has_grown)
+
+    def is_urgent_step(self) -> Step:
+        return call(ge, get(self, "size"), get(self, "size_to_report"))
+
+    def reported_step(self) -> Step:
+        size = get(self, "size")
+        step_up = call(max, _LARGE_RISE, call(mul, size, 1 / 16))
+        return in_order(
+            put(self, "size_to_report", call(add, size, step_up)),
+            put(self, "peak", size),
+            call(self.rises.clear),
+        )
+
+    def take(self) -> tuple[list[tuple[Trace, int]], int, int]:
+        """The rises, the size and the peak, for a report."""
+        next(self._read)
+        highest = next(self._usage).ru_maxrss << 10
+        peak = max(self.peak, self.size, highest if highest > self._highest_ever else 0)
+        rises = self.rises[:]
+        next(self._reported)
+        if len(self._highs) > _MAX_TRACES:
+            self.start_over()
+        return rises, self.size, peak
+
+    def start_over(self) -> None:
+        self._highs.clear()
+
+    def close(self) -> None:
+        os.close(self._statm)
+
+    def _open_faults(self) -> None:
+        """Only once something grows, since the kernel can take milliseconds to set it up."""
+        if not self._has_tried_faults:
+            self._has_tried_faults = True
+            self._signal.follow_faults()
+
+    def _read_step(self) -> Step:
+        read = call(libc.function("pread"), self._statm, self._text, *self._whole_file)
+        # Should the job close the file, whatever is read instead must not raise.
+        pages = call(getitem, call(bytes.split, call(add, get(self._text, "raw"), b" x x")), 1)
+        size = put(self, "size", call(mul, call(int, pages), self._page))
+        return in_order(
+            when(call(gt, read, 0), when(call(bytes.isdigit, pages), size)),
+            put(self, "_charged", call(min, get(self, "_charged"), get(self, "size"))),
+        )
+
+    def _charge_step(self, trace: Step, top: Step) -> Step:
+        floor = call(max, get(self, "_charged"), call(self._highs.get, trace, 0))
+        rise = get(self, "_rise")
+        keep = in_order(
+            call(self.rises.append, pack(trace, rise)), call(setitem, self._highs, trace, top)
+        )
+        return in_order(
+            put(self, "_rise", call(sub, top, floor)),
+            when(call(gt, rise, 0), keep),
+            put(self, "_charged", get(self, "size")),
+        )
+
+
+def follow_growth(cpu_signal: CpuSignal) -> Growth | None:
+    """Only Linux tells a process its size cheaply."""
+    if sys.platform == "linux":
+        with suppress(ImportError, OSError):
+            return Growth(cpu_signal)
+    return None
