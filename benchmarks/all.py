@@ -19,6 +19,7 @@ NAMES = (
     "python_accuracy",
     "python_cost",
     "python_slowdown",
+    "memory",
     "block_cost",
     "viewer_speed",
     "merge_speed",

@@ -95,10 +95,9 @@ def test_the_peaks_are_of_the_selection(tmp_path):
     assert "a Python worker 500 MB" in cli("explain", tmp_path).stdout
 
 
-def test_memory_survives_a_merge(tmp_path):
+def test_memory_survives_in_a_report(tmp_path):
     write(tmp_path / "job", point(1, python=300), failures=[failure(YARN)], workers=[worker(300)])
-    cli("merge", tmp_path / "job", "-o", tmp_path / "all.jsonl.gz")
-    before, after = (sparkflame.load(tmp_path / name) for name in ("job", "all.jsonl.gz"))
+    before, after = map(sparkflame.load, (tmp_path / "job", report_of(tmp_path / "job")))
     assert after.explain().to_json() == before.explain().to_json()
     assert len((before + after).workload.memory.points()) == 1
 
@@ -106,12 +105,14 @@ def test_memory_survives_a_merge(tmp_path):
 @pytest.mark.parametrize(
     ("failed", "sizes", "cause", "source", "advice"),
     [
-        (failure(YARN), {"python": 800}, "python", 15, "memoryOverhead by at least 1152m"),
+        (failure(YARN), {"python": 800}, "python", 15, "memoryOverhead to at least 1536m"),
         (failure(YARN), {"native": 900}, "native", 6, "direct buffers"),
         (failure(LOST + "OOMKilled"), {"heap_limit": 2048, "jvm": 1400}, "heap", 6, "Lower spark"),
         (failure(LOST + "Command exited with code 137"), {"python": 700}, "python", 15, "Overhead"),
         (failure(LOST + "Command exited with code 52"), {}, "heap", 6, "executor.memory."),
         (failure(LOST + "heartbeat timed out"), {"live": 1000}, "heap", 6, "executor.memory."),
+        (failure(LOST + "Exit status: 143."), {"heap": 950}, "heap", 6, "executor.memory."),
+        (failure("OutOfMemoryError: Requested array size exceeds"), {}, "heap", 6, "No heap can"),
         (failure(CRASH), {"python": 700}, "python", 15, "memoryOverhead"),
         (failure("java.lang.OutOfMemoryError: Java heap space"), {}, "heap", 6, "more partitions"),
         (failure("java.lang.OutOfMemoryError: Direct buffer memory"), {}, "native", 6, "MaxDirect"),
@@ -131,13 +132,24 @@ def test_a_death_gets_its_cause_line_and_remedy(tmp_path, failed, sizes, cause, 
     "failed",
     [
         failure(CRASH),
-        failure(LOST + "Container marked as failed: preempted"),
+        failure(CRASH + ": Fatal Python error: Segmentation fault", end=at(3)),
+        failure(LOST + "Container released on a *lost* node"),
+        failure(LOST + "Exit status: 143."),
+        failure("RuntimeError: can't start new thread", "f (etl.py:8)"),
         failure("torch.OutOfMemoryError: CUDA out of memory", "f (etl.py:8)"),
     ],
 )
 def test_other_failures_are_not_blamed_on_memory(tmp_path, failed):
     workers = [worker(300, lines(_15=250), grew=2)]
     assert found(tmp_path, point(8, python=300), failures=[failed], workers=workers) == []
+
+
+def test_a_killed_executor_is_blamed_on_the_largest_worker_and_not_on_an_old_error(tmp_path):
+    survived = failure("MemoryError", "f (etl.py:8)", task=1, end=at(-100))
+    workers = [worker(150, lines(_9=100), task=6), worker(800, lines(_15=700))]
+    failures = [survived, failure(YARN, task=6)]
+    _, kill = found(tmp_path, point(8, python=950), failures=failures, workers=workers)
+    assert (kill.evidence["task"], kill.evidence["source"]) == (7, "etl.py:15")
 
 
 def test_a_full_worker_is_blamed_on_the_line_that_filled_it(tmp_path):
@@ -187,6 +199,8 @@ def test_coming_close_is_a_finding(tmp_path, near, more, cause, source):
         point(1, jvm=1200, python=400, worker=130, enforced=0),
         point(1, executor="driver", python=2000, enforced=0),
         point(1, heap=1000, live=600),
+        point(1, heap=900, jvm=5400, native=4376, limit=5504),
+        point(1, python=2000, enforced=0, limit=0),
     ],
 )
 def test_healthy_processes_get_no_finding(tmp_path, healthy):
@@ -199,6 +213,7 @@ def test_healthy_processes_get_no_finding(tmp_path, healthy):
         ([100, 140, 180, 220], 120),
         ([100, 100, 100, 130, 160, 190, 220, 220, 220], 120),
         ([100 + 5 * step - 6 * (step % 8 == 4) for step in range(24)], 115),
+        ([100, 140, 180, *[220] * 16], None),
         ([60, 200, 200, 900, 900, 901], None),
         ([100, 300, 400, 410, 412, 412], None),
         ([100, 200, 300, 400, 100], None),
@@ -303,3 +318,36 @@ def test_a_lines_native_share_is_in_top_and_on_the_page(tmp_path, viewer):
     assert "etl.py:9     90%  score (etl.py:5)" in cli("top", folder).stdout
     viewer.open(report_of(folder)).go(view="functions")
     assert "line 9 (99.9%, 90% native)" in viewer.text("#table")
+
+
+KUBERNETES = """ExecutorLostFailure (executor 1 exited caused by one of the running tasks) Reason:
+The executor with id 1 exited with exit code 137(SIGKILL, possible container OOM).
+
+The API gave the following container statuses:
+\t container name: spark-kubernetes-executor
+\t termination reason: OOMKilled
+"""
+
+CHAINED = """org.apache.spark.api.python.PythonException: Traceback (most recent call last):
+  File "/opt/job/etl.py", line 8, in score
+    raise MemoryError("only words")
+  File "/venv/lib/python3.11/site-packages/numpy/core/numeric.py", line 2, in ones
+MemoryError: Unable to allocate 9 GiB for password=hunter2
+
+During handling of the above exception, another exception occurred:
+
+Traceback (most recent call last):
+  File "/opt/job/etl.py", line 10, in score
+ValueError: no
+"""
+
+
+def test_the_driver_reads_sparks_error_texts(jvm):
+    def read(text):
+        return json.loads(jvm.probes.Errors.read(text))
+
+    assert read(KUBERNETES)["error"].endswith("container OOM). termination reason: OOMKilled")
+    assert read(CHAINED)["frames"] == ["ones (numpy/core/numeric.py:2)", "score (etl.py:8)"]
+    assert "hunter2" not in read(CHAINED)["error"]
+    assert read(KUBERNETES.replace("caused by one of", "unrelated to")) is None
+    assert read("ValueError: no") is None

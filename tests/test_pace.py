@@ -64,7 +64,7 @@ class Worker(Reporter):
     def run_task(self, idle, seconds):
         self.number += 1
         self.now += idle + seconds
-        self.signal_samples.append((self.now - seconds, self.number, (), 0))
+        self.signal_samples.append((self.now - seconds, self.number, (), 0, ""))
         self.signal_cost += seconds / self.budget.tick * 2e-4
         self.watcher.cost += seconds / self.budget.pause * 5e-3 + idle * 1e-3
         self.watcher.idle_cost += idle * 1e-3

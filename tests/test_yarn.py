@@ -115,5 +115,5 @@ def test_a_container_that_yarn_kills_is_explained_with_its_line(yarn, hdfs, tmp_
     assert (explanation[0].kind, evidence["cause"]) == ("out-of-memory", "python")
     assert "Container killed by YARN for exceeding physical memory" in evidence["error"]
     assert evidence["source"] == marked_line("memory.py", "container")
-    assert "raise spark.executor.memoryOverhead by at least" in explanation[0].advice
-    assert explanation.memory.executor_peak > explanation.memory.limit == 1408 << 20
+    assert "raise spark.executor.memoryOverhead to at least" in explanation[0].advice
+    assert explanation.memory.executor_peak > explanation.memory.limit == 1536 << 20

@@ -44,7 +44,8 @@ function processesOf({ records }, { labels }) {
 /** @param {MemoryPoint} point */
 function figuresOf({ total, jvm, python, heap, limit, enforced }) {
   const parts = `Python ${byteText(python)}, JVM ${byteText(jvm)}, heap ${byteText(heap)}`;
-  return `${byteText(total)} (${parts}); limit ${byteText(limit)}${enforced ? "" : ", not enforced"}`;
+  const bound = limit ? byteText(limit) + (enforced ? "" : ", not enforced") : "not known";
+  return `${byteText(total)} (${parts}); limit ${bound}`;
 }
 
 /**

@@ -49,6 +49,8 @@ class Growth:
         self._text = ctypes.create_string_buffer(_STATM_BYTES)
         self._whole_file = tuple(map(ctypes.c_long, (_STATM_BYTES, 0)))
         self._highs: dict[Trace, int] = {}
+        self._spikes: dict[Trace, int] = {}
+        self._touched = self._before_spike = 0
         self._charged = sys.maxsize
         """Growth up to this size has been dealt with."""
         self._top = self._watched = self._watched_top = self._rise = 0
@@ -73,17 +75,13 @@ class Growth:
         if not (faults or after_long_call):
             return False
         self._faults += faults
-        touched = self._size_at_look + faults * self._page
-        dealt_with = max(self._size_at_look, self._watched_top)
+        self._touched = (self._size_at_look + faults * self._page) * after_long_call
+        self._before_spike = max(self._size_at_look, self._watched_top)
         next(self._read)
         self._size_at_look, self._watched_top = self.size, 0
         highest = usage.ru_maxrss << 10
-        # The kernel keeps only the highest spike. A later one shows in the pages that it touched.
-        spike = highest if highest > self._highest_ever else min(highest, touched) * after_long_call
-        self._highest_ever, self._top = highest, max(self.size, spike)
-        if spike > self.size:
-            self._charged = max(self._charged, dealt_with)
-        self.peak = max(self.peak, self._top)
+        self._top = max(self.size, highest if highest > self._highest_ever else 0)
+        self._highest_ever, self.peak = highest, max(self.peak, self._top)
         return self._signal.faults.has_fired()
 
     def charge(
@@ -91,6 +89,8 @@ class Growth:
     ) -> None:
         """Call it after `look`, with the thread's CPU clock and the time between its samples."""
         faults = self._signal.faults
+        if self._top:
+            self._add_spike(trace)
         pending = self._top - self._charged
         if faults.is_open:
             # Other threads and system calls also take memory, and send no signal.
@@ -103,6 +103,8 @@ class Growth:
         if must_charge:
             self._trace = trace
             next(self._charge)
+            # Next time, the signal may be handled only once this function has returned.
+            self._highs[trace[4:]] = max(self._top, self._highs.get(trace[4:], 0))
             self._open_faults()
             if not faults.is_open and not (was_native and pending >= _CLEAR_RISE):
                 self.by_timer += max(0, self._rise)
@@ -118,6 +120,15 @@ class Growth:
             self._armed_at = cpu
             # An odd number does not keep step with blocks of a round size.
             self._signal.fire_after_faults(self._period | 1)
+
+    def _add_spike(self, trace: Trace) -> None:
+        """The kernel keeps only the highest spike. Its repeats show in the pages they touch."""
+        if self._top - self.size >= _CLEAR_RISE and len(self._spikes) < _MAX_TRACES:
+            self._spikes[trace] = self._top
+        self._top = max(self._top, min(self._touched, self._spikes.get(trace, 0)))
+        if self._top > self.size:
+            self._charged = max(self._charged, self._before_spike)
+            self.peak = max(self.peak, self._top)
 
     def watch_step(self, trace: Step, is_in_native: Step, has_rested: Step) -> Step:
         """Gives whether the process grew. A thread at rest is charged for what others take."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import dis
 import sys
+from contextlib import suppress
 from types import CodeType, FrameType
 from typing import NamedTuple
 
@@ -62,7 +63,10 @@ def _has_just_started(frame: FrameType) -> bool:
 def _stops(code: CodeType) -> dict[int, _Stop]:
     key = code.co_name, code.co_filename, code.co_firstlineno
     if key not in _known and len(_known) < _MAX_FUNCTIONS:
-        _known[key] = _read(code) if len(code.co_code) <= _MAX_CODE_BYTES else {}
+        _known[key] = {}
+        # `dis` prints constants, and Python refuses to print a huge integer.
+        with suppress(ValueError):
+            _known[key] = _read(code) if len(code.co_code) <= _MAX_CODE_BYTES else {}
     return _known.get(key, {})
 
 

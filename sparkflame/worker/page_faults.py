@@ -9,10 +9,15 @@ from __future__ import annotations
 import os
 import struct
 import threading
+from contextlib import suppress
 from operator import ge
 
 from . import libc
 from .steps import Step, call, get, when
+
+# Not where it is used: a signal's handler may have interrupted another import.
+with suppress(ImportError):
+    import fcntl
 
 _SYSTEM_CALLS = {"x86_64": 298, "aarch64": 241}
 _SOFTWARE, _PAGE_FAULTS = 1, 2
@@ -42,12 +47,11 @@ class PageFaults:
     def open(self, signal_number: int) -> None:
         """Raises OSError where the kernel does not allow it."""
         import ctypes
-        import fcntl
 
         number = _SYSTEM_CALLS.get(os.uname().machine) if struct.calcsize("P") == 8 else None
         with open("/proc/self/status", "rb") as status:
             # A filter may kill a process for a system call that it does not know.
-            if number is None or b"Seccomp:\t2" in status.read():
+            if number is None or "fcntl" not in globals() or b"Seccomp:\t2" in status.read():
                 raise OSError("perf_event_open is not known to be safe")
         flags = _DISABLED | _EXCLUDE_KERNEL | _EXCLUDE_HYPERVISOR
         # With a period of 1, the kernel would ignore later ones.

@@ -53,6 +53,7 @@ public final class MiniYarn {
         .getConfig()
         .getValByRegex("^(yarn\\.resourcemanager\\..*address|fs\\.defaultFS)$")
         .forEach(client::set);
+    client.setInt("yarn.scheduler.minimum-allocation-mb", 256);
     client.set("mapreduce.framework.name", "yarn");
     for (String name : Arrays.asList("core-site.xml", "yarn-site.xml")) {
       try (OutputStream out = Files.newOutputStream(Paths.get(arguments[1], name))) {

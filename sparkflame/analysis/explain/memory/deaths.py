@@ -17,6 +17,7 @@ from sparkflame.analysis.explain.memory.use import (
     holder,
     is_outside_heap_full,
     memory,
+    of_limit,
 )
 from sparkflame.frames import kind_of
 from sparkflame.model.workload import Entry
@@ -24,15 +25,20 @@ from sparkflame.model.workload import Entry
 _MOST = 3
 _NEARLY_FULL = 0.8
 _JUST_BEFORE = 3 * SECOND
+# Spark gives an executor up after two minutes of silence.
+_BEFORE_A_LOSS = 200 * SECOND
 
 _LOST = "ExecutorLostFailure"
 _CRASH = "worker exited unexpectedly"
-_IN_JVM = re.compile(r"OutOf(Direct)?Memory(Error|Exception)|Not enough memory")
+_OTHER_CAUSE = re.compile(r"CUDA|HIP out|\brmm\b|Segmentation fault|Illegal instruction|Bus error")
+_ONLY_UNDER_A_LIMIT = re.compile(r"failed to map segment|start new thread")
 _OUTSIDE_HEAP = re.compile(
     r"[Dd]irect|native thread|Metaspace|class space|arrow\.memory|Map failed"
+    r"|Cannot allocate memory|bad_alloc"
 )
-_KILLED_FOR_MEMORY = re.compile(r"memory limit|OOMKilled|beyond (the )?.?physical", re.IGNORECASE)
-_HEAP_EXIT = re.compile(r"(code|status):? 52\b|JVM OOM")
+_KILLED_FOR_MEMORY = re.compile(r"memory limit|OOMKilled|(?i:physical.? memory)|resource: memory")
+_EXIT_CODE = re.compile(r"(?:code|status):? (\d+)")
+_HEAP_EXIT, _SIGKILL, _SIGTERM = "52", "137", "143"
 _FRAME = re.compile(r"(\S+) \((.+:\d+)\)")
 
 
@@ -44,18 +50,21 @@ class _Death(NamedTuple):
     of: str
     share: float = 1
     size: int | None = None
+    place: Entry | None = None
+    """The task and the stage at fault, if they are not the failure's."""
 
 
 def find(use: MemoryUse) -> list[Finding]:
     kinds: dict[tuple[str, str | None], list[tuple[Entry, _Death]]] = defaultdict(list)
-    explained = set()
-    # An executor that is lost has often said why just before, and its other tasks only stood by.
-    for failure in sorted(use.failures, key=lambda x: (_LOST in x["error"], x["end"])):
+    last_error: dict[object, float] = defaultdict(float)
+    for failure in sorted(use.failures, key=lambda each: (each["end"], _LOST in each["error"])):
         executor = failure["application"], failure.get("executor")
-        is_known = _LOST in failure["error"] and executor in explained
-        if not is_known and (death := _Inquiry(use, failure).death()):
-            kinds[death.cause, death.source].append((failure, death))
-            explained.add(executor)
+        # An executor that is lost has often said why just before.
+        if _LOST in failure["error"] and failure["end"] - last_error[executor] < 30 * SECOND:
+            continue
+        if death := _Inquiry(use, failure).death():
+            kinds[death.cause, death.source].append(({**failure, **(death.place or {})}, death))
+            last_error[executor] = failure["end"]
     commonest = sorted(kinds.values(), key=lambda each: -len(each))[:_MOST]
     return [_finding(*alike[0], len(alike)) for alike in commonest]
 
@@ -98,25 +107,25 @@ class _Inquiry:
         self._workers = use.workers_of(application, executor) if self._is_in_task else []
 
     def death(self) -> _Death | None:
+        if _OTHER_CAUSE.search(self._error):
+            return None
         if _LOST in self._error:
             return self._lost()
         if _CRASH in self._error:
             return self._crash()
+        if _ONLY_UNDER_A_LIMIT.search(self._error) and not self._failure.get("pyspark_bytes"):
+            return None
         is_python = any(".py:" in frame or "<cell>" in frame for frame in self._failure["frames"])
-        if is_python:
-            # A GPU's errors are named alike.
-            return None if "CUDA" in self._error else self._refused()
-        return self._in_jvm() if _IN_JVM.search(self._error) else None
+        return self._refused() if is_python else self._in_jvm()
 
     def _in_jvm(self) -> _Death:
         source = self._line_of_error() or self._line_of_work()
+        death = self._out_of_heap(source)
         if _OUTSIDE_HEAP.search(self._error):
-            advice = remedies.for_outside_heap(NATIVE, self._whose, self._is_in_task, None)
-            if "irect" in self._error:
-                advice += " Direct buffers are also held to -XX:MaxDirectMemorySize."
+            advice = remedies.for_outside_heap(NATIVE, self._whose, self._is_in_task, self._point)
             what = "The JVM ran out of native memory, outside its heap."
-            return _Death(NATIVE, what, advice, source, "what the JVM could get")
-        return self._out_of_heap(source)
+            death = _Death(NATIVE, what, advice, source, "what the JVM could get")
+        return death._replace(advice=remedies.for_error(self._error) or death.advice)
 
     def _out_of_heap(self, source: str | None) -> _Death:
         size = self._point.heap_limit if self._point else None
@@ -157,40 +166,52 @@ class _Inquiry:
         size, limit = worker["last"]["size_bytes"], worker["address_limit_bytes"]
         is_growing = self._failure["end"] - worker["grew"] <= _JUST_BEFORE
         is_at_limit = 0 < _NEARLY_FULL * limit <= worker["address_bytes"]
-        is_full = point is not None and point.used >= _NEARLY_FULL * point.limit
-        if not (is_growing or is_at_limit or (point and is_full and (point.enforced or size > GB))):
+        is_full = is_far = False
+        if point:
+            is_full = point.used >= _NEARLY_FULL * point.limit and bool(point.enforced or size > GB)
+            is_far = bool(point.enforced) and point.used + 3 * size < point.limit
+        if not (is_at_limit or is_full or (is_growing and not is_far)):
             return None
         what = (
             f"Its Python worker ended suddenly at {memory(size)} or more"
             f"{', while it was growing' if is_growing else ''}, as it does when it is killed for"
             " its memory."
         )
+        what += "" if is_at_limit or is_full else " A crash in native code would look the same."
         advice = (
             remedies.FOR_WORKER_LIMIT
             if is_at_limit
             else remedies.for_outside_heap(PYTHON, self._whose, True, point)
         )
-        share = size / max(size, point.total if point else 0)
+        share = size / max(1, size, point.total if point else 0)
         source = holder(worker, worker["last"]) or self._line_of_work()
         return _Death(PYTHON, what, advice, source, "its executor's memory", share, size)
 
     def _lost(self) -> _Death | None:
         point, is_sure = self._point, _KILLED_FOR_MEMORY.search(self._error)
-        is_heap_full = point is not None and point.live >= 0.9 * point.heap_limit > 0
-        if _HEAP_EXIT.search(self._error) or (is_heap_full and not is_sure):
-            return self._out_of_heap(self._line_of_work())
-        if point is None or not (is_sure or is_outside_heap_full(point, _NEARLY_FULL)):
-            return self._unmeasured() if is_sure else None
+        codes = _EXIT_CODE.findall(self._error)
+        if point and self._failure["end"] - point.end > _BEFORE_A_LOSS:
+            point = None
+        if not is_sure:
+            # On YARN, a JVM that runs out of heap sends itself SIGTERM.
+            held = 0 if point is None else point.heap if _SIGTERM in codes else point.live
+            if _HEAP_EXIT in codes or (point and held >= 0.85 * point.heap_limit > 0):
+                return self._out_of_heap(self._line_of_work())
+            if not (point and _SIGKILL in codes and is_outside_heap_full(point, _NEARLY_FULL)):
+                return None
+        if point is None:
+            return self._unmeasured()
         cause, parts, advice = remedies.for_container(point)
-        largest = max(self._recent_workers(), key=lambda x: x["last"]["size_bytes"], default=None)
-        source = holder(largest, largest["last"]) if largest and cause == PYTHON else None
-        what = (
-            f"The executor was {'killed' if is_sure else 'lost'}. When last seen, it used"
-            f" {memory(point.used)} of its {memory(point.limit)}: {parts}"
-        )
+        what = f"The executor was killed. When last seen, it used {of_limit(point)}: {parts}"
         share = 1 if is_sure else point.used / point.limit
-        source = source or self._line_of_work()
-        return _Death(cause, what, advice, source, "its limit", share, point.used)
+        death = _Death(cause, what, advice, self._line_of_work(), "its limit", share, point.used)
+        largest = max(self._recent_workers(), key=lambda x: x["last"]["size_bytes"], default=None)
+        if largest is None or cause != PYTHON:
+            return death
+        # All its tasks fail together, and the others only stood by.
+        last = largest["last"]
+        place = {} if last["stage"] is None else {"task": last["task"], "stage": last["stage"]}
+        return death._replace(source=holder(largest, last) or death.source, place=place)
 
     def _unmeasured(self) -> _Death:
         what = "The executor was killed before it reported what had taken the memory."
@@ -202,8 +223,9 @@ class _Inquiry:
         return max(own, key=lambda worker: worker["last"]["size_bytes"], default=None)
 
     def _recent_workers(self) -> list[Entry]:
-        """A worker that has ended cannot have filled the executor."""
-        return [x for x in self._workers if not x["ended"] or x is self._own_worker()]
+        """A worker that ended long before cannot have filled the executor."""
+        since = self._failure["end"] - 10 * _JUST_BEFORE
+        return [each for each in self._workers if not each["ended"] or each["end"] >= since]
 
     def _line_of_error(self) -> str | None:
         for found in filter(None, map(_FRAME.fullmatch, self._failure["frames"])):

@@ -18,9 +18,11 @@ from sparkflame.model.workload import Entry
 _LEAST_GROWTH = 100 * MB
 _FEWEST_STEPS = 3
 _MOST_DRIVER_STEPS = 8
+_MOST_WORKERS = 100
 
 # Spark's own record of jobs and queries grows too, up to its limits.
 _LEAST_OF_HEAP = 0.25
+_HEAP_STEP = 32 * MB
 
 _LET_GO = "Look for a global list, dict or cache that this line adds to, and bound it or clear it."
 
@@ -60,7 +62,15 @@ def steady_rise(sizes: Sequence[Sequence[int]], least: float = _LEAST_GROWTH) ->
             is_steady = min(median(steps), even) * len(steps) >= least
             is_steady &= sum(step >= even / 4 for step in steps) >= max(3, 0.75 * len(steps))
             is_kept = min(size for _, size in sizes[end:]) >= rise.first + rise.grown / 2
-            if is_steady and is_kept and min(steps[0], steps[-1]) >= even / 4 and rise.turns > 0:
+            # A cache that is full stops growing.
+            has_stopped = sizes[-1][0] - run[-1][0] >= max(4, rise.turns)
+            if (
+                is_steady
+                and is_kept
+                and not has_stopped
+                and min(steps[0], steps[-1]) >= even / 4
+                and rise.turns > 0
+            ):
                 rises.append(rise)
     return max(rises, key=lambda rise: rise.grown, default=None)
 
@@ -74,14 +84,17 @@ def find(use: MemoryUse) -> Iterator[Finding]:
 
 def _in_workers(use: MemoryUse) -> Iterator[Finding]:
     grown = (x for x in use.workers if x["peak"]["size_bytes"] >= _LEAST_GROWTH)
-    leaking = [(rise, worker) for worker in grown if (rise := steady_rise(worker["sizes"]))]
+    largest = sorted(grown, key=lambda each: -each["peak"]["size_bytes"])[:_MOST_WORKERS]
+    # A worker may serve two stages by turns, of which one leaks.
+    rises = ((steady_rise(x["sizes"]) or steady_rise(x["sizes"][::2]), x) for x in largest)
+    leaking = [(rise, worker) for rise, worker in rises if rise]
     if not leaking:
         return
     rise, worker = max(leaking, key=lambda each: each[0].grown)
     # A line that frees what it takes is charged anew in each task, for far more or far less.
     lines = [x for x in worker["growth"] if x["taken_bytes"] > 0 and x["tasks"] >= _FEWEST_STEPS]
     line = min(lines, key=lambda x: abs(math.log(x["taken_bytes"] / rise.grown)), default=None)
-    others = f" So did {len(leaking) - 1} more." if len(leaking) > 1 else ""
+    others = f" So did at least {len(leaking) - 1} more." if len(leaking) > 1 else ""
     yield rise.finding(
         f"A Python worker that Spark reuses {rise.in_words('task', 'tasks')}.{others}",
         f"{_LET_GO} Until then, spark.python.worker.reuse=false gives each task a new worker.",
@@ -113,8 +126,8 @@ def _in_driver(use: MemoryUse, points: list[Point]) -> Iterator[Finding]:
             source=source if use.batches else use.source_of_growth(points[0]) or source,
             role="driver",
         )
-    # The figure changes only when the old generation is collected.
-    collected = {point.live: number for number, point in reversed(after) if point.live}
+    # The figure moves notably only when the old generation is collected.
+    collected = {x.live // _HEAP_STEP * _HEAP_STEP: number for number, x in reversed(after)}
     least = max(_LEAST_GROWTH, _LEAST_OF_HEAP * points[0].heap_limit)
     is_local = (points[0].application, "executor", "driver") in use.series
     sizes = sorted((number, live) for live, number in collected.items())

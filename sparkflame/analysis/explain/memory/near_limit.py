@@ -14,6 +14,7 @@ from sparkflame.analysis.explain.memory.use import (
     is_local,
     is_outside_heap_full,
     memory,
+    of_limit,
     owner,
     room,
     title,
@@ -32,9 +33,13 @@ def find(use: MemoryUse) -> Iterator[Finding]:
 
 def _is_in_danger(point: Point) -> bool:
     if point.enforced:
-        return is_outside_heap_full(point, _NEAR)
+        # Spark's own off-heap memory is meant to be filled.
+        is_meant = point.python < point.native <= room(point) - point.python
+        return is_outside_heap_full(point, _NEAR) and not is_meant
     # With no limit in force, only a worker that could not fit anywhere is worth a word.
-    return owner(point) == "executor" and point.used > point.limit and point.worker > room(point)
+    return (
+        owner(point) == "executor" and point.used > point.limit > 0 and point.worker > room(point)
+    )
 
 
 def _container(use: MemoryUse) -> Iterator[Finding]:
@@ -51,10 +56,7 @@ def _container(use: MemoryUse) -> Iterator[Finding]:
         place = {"source": use.source_of_growth(point)}
     else:
         place = _place_at(use, point)
-    summary = (
-        f"{title(point).capitalize()} used {memory(point.used)} of its {memory(point.limit)}"
-        f"{_during(place)}: {parts}"
-    )
+    summary = f"{title(point).capitalize()} used {of_limit(point)}{_during(place)}: {parts}"
     if not point.enforced:
         summary += " Nothing holds it to that limit here, but YARN or Kubernetes would kill it."
     share = point.used / point.limit

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+import re
 
-from sparkflame.analysis.explain.memory.use import MB, memory, owner, room
+from sparkflame.analysis.explain.memory.use import MB, is_local, memory, owner, room
 from sparkflame.model.memory_series import Point
 
 HEAP = "heap"
@@ -34,6 +35,20 @@ FOR_WORKER_LIMIT = (
 FOR_HUGE_REQUEST = f"{_LESS_IN_PYTHON} No setting helps: the machine itself refused that much."
 
 
+_OWN_LIMITS = (
+    ("Metaspace|class space", "Raise -XX:MaxMetaspaceSize, in extraJavaOptions."),
+    (
+        "array size|array length",
+        "No heap can hold an array of over 2 GB. Split the value or group.",
+    ),
+    (
+        "[Dd]irect",
+        "Read fewer or smaller blocks at once. Or raise -XX:MaxDirectMemorySize, in"
+        " extraJavaOptions, and memoryOverhead by as much.",
+    ),
+)
+
+
 def with_margin(needed: float) -> int:
     return math.ceil(_MARGIN * needed / _STEP) * _STEP
 
@@ -45,16 +60,26 @@ def for_heap(whose: str, is_in_task: bool) -> str:
     )
 
 
+def for_error(error: str) -> str | None:
+    """Where the JVM has a limit of its own for that kind of memory."""
+    return next((advice for words, advice in _OWN_LIMITS if re.search(words, error)), None)
+
+
 def for_outside_heap(cause: str, whose: str, is_in_task: bool, point: Point | None) -> str:
     if cause == NATIVE:
-        change = "Look for direct buffers, native libraries or threads that are never released."
+        change = "Look for what takes it: direct buffers, native libraries or threads."
     else:
         change = _LESS_IN_PYTHON if is_in_task else _LESS_IN_SCRIPT
-    lacking = with_margin(point.python + point.native) - room(point) if point else 0
-    value = f" by at least {math.ceil(lacking / _STEP) * _STEP // MB}m" if lacking > 0 else ""
+    needed = with_margin(point.python + point.native) if point else 0
+    value = f" to at least {needed // MB}m" if point and needed > room(point) else ""
+    setting = f"raise spark.{whose}.memoryOverhead{value}"
+    if point and is_local(point):
+        setting = "run it where more memory is free"
+    elif not (point and point.enforced):
+        setting += ", which reserves that memory on YARN and Kubernetes"
     return (
-        f"{change} Or raise spark.{whose}.memoryOverhead{value}. Raising spark.{whose}.memory"
-        " enlarges the heap, which is not what ran short."
+        f"{change} Or {setting}. Raising spark.{whose}.memory enlarges the heap, which is not what"
+        " ran short."
     )
 
 
@@ -66,7 +91,7 @@ def for_container(point: Point) -> tuple[str, str, str]:
         f" {memory(point.native)}."
     )
     whose = owner(point)
-    if room(point) <= 0 and heap > point.python + point.native:
+    if point.limit and room(point) <= 0 and heap > point.python + point.native:
         return HEAP, parts, f"The heap may grow past the limit. Lower spark.{whose}.memory."
     cause = PYTHON if point.python >= point.native else NATIVE
     return cause, parts, for_outside_heap(cause, whose, point.role != "driver", point)

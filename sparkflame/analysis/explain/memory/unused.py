@@ -21,7 +21,10 @@ def find(use: MemoryUse) -> Iterator[Finding]:
     points = [point for point in use.points if owner(point) == "executor"]
     has_spilled = any(stage["total"].get("spilled_bytes") for stage in use.stages)
     is_judged = use.is_whole and use.stages and len({point.limit for point in points}) == 1
-    if not is_judged or has_spilled or use.failures:
+    misses_python = "memory" not in use.profile.metrics or any(
+        "Python" in gap for gap in use.profile.coverage.gaps()
+    )
+    if not is_judged or has_spilled or misses_python or use.failures:
         return
     heap, limit = max(point.heap for point in points), points[0].limit
     outside = max(point.python + point.native for point in points)
@@ -37,7 +40,8 @@ def find(use: MemoryUse) -> Iterator[Finding]:
             f" {memory(heap)} of heap, and {memory(outside)} outside it.",
             f"For input of this size, spark.executor.memory={heap_gb}g and"
             f" spark.executor.memoryOverhead={overhead // MB}m would do, which is"
-            f" {memory(enough)} an executor. That overhead covers Python and off-heap memory too.",
+            f" {memory(enough)} an executor. Spark adds any pyspark.memory and offHeap.size on"
+            " top.",
             limit_bytes=limit,
             enough_bytes=enough,
         )

@@ -65,6 +65,10 @@ def room(point: Point) -> int:
     return point.limit - point.heap_limit
 
 
+def of_limit(point: Point) -> str:
+    return memory(point.used) + (f" of its {memory(point.limit)}" if point.limit else "")
+
+
 def is_outside_heap_full(point: Point, share: float) -> bool:
     """A heap fills whatever it is given, so a full container alone says nothing."""
     return point.used >= share * point.limit > 0 and point.python + point.native >= share * room(
@@ -95,6 +99,8 @@ class MemoryUse:
         self.stages = case.stages
         self.batches = case.batches
         workload = self.profile.workload
+        self._stage_keys = set(map(key_of, self.stages))
+        self._sources: dict[tuple[str | None, int], str | None] = {}
         self.is_whole = not self.profile.filters
         self.workers = [x for x in workload.workers.values() if self._has(x, x["peak"])]
         self.failures = [x for x in workload.failures.values() if self._has(x, x)]
@@ -107,7 +113,7 @@ class MemoryUse:
         """A killed executor may have left no sample, so without filters everything counts."""
         if self.is_whole or "stage" not in state:
             return self.is_whole or self.profile.shows_driver
-        is_its = (entry["application"], state["stage"]) in map(key_of, self.stages)
+        is_its = (entry["application"], state["stage"]) in self._stage_keys
         return is_its and (entry["application"], entry["executor"]) in self._executors
 
     @cached_property
@@ -143,7 +149,7 @@ class MemoryUse:
             max((point.total for point in executors), default=None),
             max((point.heap for point in executors), default=None),
             max((point.total for point in drivers), default=None),
-            largest.limit if largest else None,
+            (largest.limit or None) if largest else None,
         )
 
     def fullest(self, process: Process, since: float, until: float) -> Point | None:
@@ -156,11 +162,14 @@ class MemoryUse:
         wanted = application, executor
         return [x for x in self.workers if (x["application"], x["executor"]) == wanted]
 
-    def source_of_work(self, application: str | None, stage: int | None) -> str | None:
+    def source_of_work(self, application: str | None, stage: int) -> str | None:
         """The line that its samples show most, or else the line that made the stage."""
-        part = self.profile.filter(application=application, stage=stage)
-        entry = part.workload.stages.get((application, -1 if stage is None else stage), {})
-        return hottest_source(part.filter(metric=part.metrics[0])) or entry.get("source")
+        key = application, stage
+        if key not in self._sources:
+            part = self.profile.filter(application=application, stage=stage)
+            hottest = hottest_source(part.filter(metric=part.metrics[0]))
+            self._sources[key] = hottest or part.workload.stages.get(key, {}).get("source")
+        return self._sources[key]
 
     def source_of_growth(self, point: Point) -> str | None:
         """The line under which that process's Python grew most."""

@@ -15,7 +15,7 @@ final class Heap {
   /** In use after the latest collection of any kind; before the first, in use now. */
   long afterCollection;
 
-  /** In the old generation after it was last collected; zero until then. */
+  /** Likewise, but with the old generation as it was when it was itself last collected. */
   long live;
 
   private final List<GarbageCollectorMXBean> collectors =
@@ -43,10 +43,10 @@ final class Heap {
     if (latest != null) {
       wasCollected = true;
       afterCollection = usedAfter(latest);
+      live = 0;
       for (MemoryPoolMXBean pool : pools) {
-        // Only the old generation has thresholds.
-        MemoryUsage old = pool.isUsageThresholdSupported() ? pool.getCollectionUsage() : null;
-        live = old == null ? live : old.getUsed();
+        MemoryUsage usage = pool.getCollectionUsage();
+        live += usage == null ? 0 : usage.getUsed();
       }
     } else if (!wasCollected) {
       afterCollection = Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();

@@ -6,6 +6,7 @@ import java.util.Comparator;
 
 /** What a JVM and its Python processes may take together. */
 public final class Limit {
+  /** Zero if it is not known. */
   public final long bytes;
 
   /** Whether anything kills them past it. */

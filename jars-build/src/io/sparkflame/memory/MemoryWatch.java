@@ -18,6 +18,7 @@ public final class MemoryWatch {
   private static final long NOTABLE_BYTES = 32 << 20;
   private static final long LARGE_BYTES = 256 << 20;
   private static final int MAX_POINTS = 200;
+  private static final int LOOKS_PER_SEARCH = 15;
   private static final double NEAR_LIMIT = 0.6;
   private static final Figure[] MOVING = {Figure.HEAP, Figure.LIVE, Figure.JVM, Figure.PYTHON};
 
@@ -33,6 +34,7 @@ public final class MemoryWatch {
 
   private long lastLook = System.currentTimeMillis();
   private long nextLook;
+  private long looks;
   private long used;
   private long usedAtReport;
 
@@ -56,6 +58,7 @@ public final class MemoryWatch {
         ProcessSize daemon = new ProcessSize(new ProcessSize(pid).parent);
         // A worker whose daemon has ended has another parent.
         python.roots.add(daemon.pid > 1 ? daemon.pid : pid);
+        python.roots.add(pid);
       }
       python.notePeak(pid, report.peak);
       nextLook = report.peak - python.sizeOf(pid) >= NOTABLE_BYTES ? 0 : nextLook;
@@ -72,8 +75,11 @@ public final class MemoryWatch {
     look(now);
     boolean isRising = before > 0 && used - before >= Math.max(NOTABLE_BYTES, limit.bytes / 50);
     nextLook = now + (isRising ? PAUSE_WHILE_RISING_MILLIS : PAUSE_MILLIS);
+    usedAtReport = before == 0 ? used : usedAtReport;
     long rise = used - usedAtReport;
-    return used >= NEAR_LIMIT * limit.bytes && rise >= Math.max(NOTABLE_BYTES, limit.bytes / 25)
+    return limit.bytes > 0
+            && used >= NEAR_LIMIT * limit.bytes
+            && rise >= Math.max(NOTABLE_BYTES, limit.bytes / 25)
         || rise >= Math.max(LARGE_BYTES, usedAtReport / 4);
   }
 
@@ -90,6 +96,11 @@ public final class MemoryWatch {
   }
 
   private void look(long now) {
+    // Workers that are not sampled never report. Finding them is dear, so it is done seldom.
+    boolean isOwnJvm = !process.isDriver() && !process.isLocalExecutor();
+    if (isOwnJvm && python.roots.isEmpty() && ++looks % LOOKS_PER_SEARCH == 0) {
+      python.roots.addAll(new ProcessSize("self").pythonChildren());
+    }
     heap.look();
     python.look();
     workers.update(python.processes);

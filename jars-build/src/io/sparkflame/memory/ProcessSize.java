@@ -3,6 +3,7 @@ package io.sparkflame.memory;
 import io.sparkflame.util.KernelFiles;
 import java.io.File;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /** What Linux says of one process at one moment. Sizes are bytes, and zero once it has ended. */
@@ -44,16 +45,17 @@ final class ProcessSize {
 
   /** The Python that started this JVM, or that it has started so far. */
   List<Long> scripts() {
+    boolean isPythonsChild = System.getenv("_PYSPARK_DRIVER_CONN_INFO_PATH") != null;
+    return isPythonsChild ? Collections.singletonList(parent) : pythonChildren();
+  }
+
+  List<Long> pythonChildren() {
     List<Long> found = new ArrayList<>();
-    if (System.getenv("_PYSPARK_DRIVER_CONN_INFO_PATH") != null) {
-      found.add(parent);
-    } else {
-      String[] threads = new File("/proc/self/task").list();
-      for (String thread : threads == null ? new String[0] : threads) {
-        found.addAll(childrenOf(pid, thread));
-      }
-      found.removeIf(child -> !new ProcessSize(child).isPython);
+    String[] threads = new File("/proc/" + pid + "/task").list();
+    for (String thread : threads == null ? new String[0] : threads) {
+      found.addAll(childrenOf(pid, thread));
     }
+    found.removeIf(child -> !new ProcessSize(child).isPython);
     return found;
   }
 }

@@ -55,12 +55,16 @@ final class PythonSizes {
     }
     roots.removeIf(pid -> sizeOf(pid) == 0);
     largest = 0;
-    long highestSpike = 0;
+    long now = total;
+    long earlier = before.values().stream().mapToLong(each -> each.resident).sum();
     for (Map.Entry<Long, Long> peak : reportedPeaks.entrySet()) {
       largest = Math.max(largest, peak.getValue());
-      highestSpike = Math.max(highestSpike, peak.getValue() - sizeOf(peak.getKey()));
+      // The others may have grown only once this one had shrunk.
+      ProcessSize own = before.get(peak.getKey());
+      long others =
+          Math.min(now - sizeOf(peak.getKey()), earlier - (own == null ? 0 : own.resident));
+      total = Math.max(total, peak.getValue() + others);
     }
-    total += highestSpike;
     reportedPeaks.clear();
   }
 }

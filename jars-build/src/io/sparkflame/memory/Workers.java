@@ -11,9 +11,6 @@ final class Workers {
   private static final int MOST_IN_REPORT = 3;
   private static final int PID_BITS = 22;
 
-  /** An entry ranks as a microsecond of a stage's for each ten bytes. */
-  private static final int BYTES_PER_WEIGHT = 10;
-
   private final String executor;
   private final Map<Long, WorkerHistory> byPid = new HashMap<>();
 
@@ -41,8 +38,7 @@ final class Workers {
         .forEach(
             worker -> {
               long id = (executor.hashCode() & 0x7fffffffL) << PID_BITS | worker.pid;
-              long weight = worker.peak / BYTES_PER_WEIGHT;
-              records.put(WorkloadRecords.Kind.WORKERS, id, weight, worker.tell(id, executor));
+              records.put(WorkloadRecords.Kind.WORKERS, id, worker.peak, worker.tell(id, executor));
             });
     byPid.values().removeIf(worker -> worker.hasEnded);
   }

@@ -40,6 +40,11 @@ public final class WorkloadRecords {
       this.weight = weight;
     }
 
+    /** These have a share of the room to themselves, since their weights are of another kind. */
+    boolean isOfMemory() {
+      return kind == Kind.WORKERS || kind == Kind.FAILURES;
+    }
+
     int bytes() {
       return 150 + json.length();
     }
@@ -84,12 +89,29 @@ public final class WorkloadRecords {
     if (bytes <= maxBytes) {
       return;
     }
-    List<String> keys = new ArrayList<>(entries.keySet());
-    keys.sort(Comparator.comparingLong(key -> entries.get(key).weight));
-    for (int index = 0; bytes > maxBytes * 3 / 4; index++) {
-      bytes -= entries.remove(keys.get(index)).bytes();
+    if (dropLightest(true, maxBytes / 4)) {
+      coverage.note("to stay within its bounds, it lost the details of smaller Python workers");
     }
-    coverage.note("to stay within its bounds, the shortest queries and stages lost their details");
+    if (dropLightest(false, maxBytes * 3 / 4 - bytesOf(true))) {
+      coverage.note(
+          "to stay within its bounds, the shortest queries and stages lost their details");
+    }
+  }
+
+  private long bytesOf(boolean ofMemory) {
+    return entries().stream().filter(x -> x.isOfMemory() == ofMemory).mapToLong(Entry::bytes).sum();
+  }
+
+  private boolean dropLightest(boolean ofMemory, long keptBytes) {
+    List<String> keys = new ArrayList<>(entries.keySet());
+    keys.removeIf(key -> entries.get(key).isOfMemory() != ofMemory);
+    keys.sort(Comparator.comparingLong(key -> entries.get(key).weight));
+    long target = bytes - bytesOf(ofMemory) + keptBytes;
+    int dropped = 0;
+    while (bytes > target) {
+      bytes -= entries.remove(keys.get(dropped++)).bytes();
+    }
+    return dropped > 0;
   }
 
   public List<Object> records() {

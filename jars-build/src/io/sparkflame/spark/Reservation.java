@@ -4,18 +4,21 @@ import io.sparkflame.memory.Limit;
 import io.sparkflame.memory.MemoryWatch;
 import io.sparkflame.model.Labels;
 import java.nio.file.Paths;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
 import org.apache.spark.network.util.JavaUtils;
 
 /** The memory that Spark's settings reserve for a driver or an executor. */
 public final class Reservation {
   private static final String LEAST_OVERHEAD = "384m";
+  private static final Pattern OWN_PROFILE = Pattern.compile("--resourceProfileId [1-9]");
 
   private Reservation() {}
 
-  /** What YARN lets a driver in a container take, without its rounding up; 0 for any other. */
+  /** What YARN lets a driver in a container take; 0 for any other. */
   public static long ofDriverOnYarn(SparkConf conf) {
-    return isOnYarn(conf) ? bytes(conf, "driver") : 0;
+    return isOnYarn(conf) ? granted(conf, "driver") : 0;
   }
 
   /** What an executor's Python workers may take together; 0 for no limit. */
@@ -26,9 +29,24 @@ public final class Reservation {
   public static MemoryWatch watch(SparkConf conf, Labels process) {
     boolean isInDriver = process.isDriver() || process.isLocalExecutor();
     boolean isReserved = !isInDriver || conf.get("spark.submit.deployMode", "").equals("cluster");
-    long reserved = bytes(conf, isInDriver ? "driver" : "executor");
-    return new MemoryWatch(
-        process, new Limit(Paths.get("/"), reserved, isReserved, isOnYarn(conf)));
+    // A stage's resource profile replaces the settings, and an executor is told only its number.
+    boolean isKnown =
+        isInDriver || !OWN_PROFILE.matcher(System.getProperty("sun.java.command", "")).find();
+    long reserved = isKnown ? granted(conf, isInDriver ? "driver" : "executor") : 0;
+    Limit limit =
+        new Limit(Paths.get("/"), reserved, isKnown && isReserved, isKnown && isOnYarn(conf));
+    return new MemoryWatch(process, limit);
+  }
+
+  /** YARN rounds each container up. */
+  private static long granted(SparkConf conf, String role) {
+    long step = 1;
+    if (isOnYarn(conf)) {
+      Configuration yarn = new Configuration(false);
+      yarn.addResource("yarn-site.xml");
+      step = Math.max(1, yarn.getLong("yarn.scheduler.minimum-allocation-mb", 1024)) << 20;
+    }
+    return (bytes(conf, role) + step - 1) / step * step;
   }
 
   private static boolean isOnYarn(SparkConf conf) {
