@@ -105,7 +105,7 @@ def test_memory_survives_in_a_report(tmp_path):
 @pytest.mark.parametrize(
     ("failed", "sizes", "cause", "source", "advice"),
     [
-        (failure(YARN), {"python": 800}, "python", 15, "memoryOverhead to at least 1536m"),
+        (failure(YARN), {"python": 800}, "python", 15, "memoryOverhead to at least 1664m"),
         (failure(YARN), {"native": 900}, "native", 6, "direct buffers"),
         (failure(LOST + "OOMKilled"), {"heap_limit": 2048, "jvm": 1400}, "heap", 6, "Lower spark"),
         (failure(LOST + "Command exited with code 137"), {"python": 700}, "python", 15, "Overhead"),
@@ -250,7 +250,7 @@ def test_unused_memory_gets_the_size_that_would_do(tmp_path):
     large = point(1, heap=700, heap_limit=8192, python=400, limit=9011)
     (unused,) = found(tmp_path / "whole", large)
     assert unused.kind == "memory-unused"
-    assert "spark.executor.memory=2g and spark.executor.memoryOverhead=896m" in unused.advice
+    assert "spark.executor.memory=2g and spark.executor.memoryOverhead=1024m" in unused.advice
     assert found(tmp_path / "spilled", large, stages=[stage(spilled_bytes=1)]) == []
     assert list(sparkflame.load(tmp_path / "whole").filter(stage=0).explain()) == []
 

@@ -117,3 +117,10 @@ def test_a_container_that_yarn_kills_is_explained_with_its_line(yarn, hdfs, tmp_
     assert evidence["source"] == marked_line("memory.py", "container")
     assert "raise spark.executor.memoryOverhead to at least" in explanation[0].advice
     assert explanation.memory.executor_peak > explanation.memory.limit == 1536 << 20
+
+
+def test_a_heap_that_runs_out_on_yarn_is_not_taken_for_a_kill(yarn, hdfs, tmp_path):
+    one = {"spark.executor.instances": 1}
+    run = spark_on(yarn, hdfs, tmp_path, "client", "heap", script="memory.py", **one)
+    evidence = run.profile.explain()[0].evidence
+    assert (evidence["cause"], evidence["source"]) == ("heap", marked_line("memory.py", "heap"))

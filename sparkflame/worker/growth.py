@@ -22,7 +22,7 @@ _SMALLEST_RISE = _MIB // 4
 _LARGE_RISE = 32 * _MIB
 _CLEAR_RISE = 8 * _MIB
 _MAX_TRACES = 2000
-_FEWEST_FAULTS, _MOST_FAULTS = 64, 16_384
+_FEWEST_FAULTS, _USUAL_FAULTS, _MOST_FAULTS = 2, 64, 16_384
 _STATM_BYTES = 64
 
 
@@ -61,7 +61,8 @@ class Growth:
 
         usage = next(self._usage)
         self._faults, self._highest_ever = usage.ru_minflt + usage.ru_majflt, usage.ru_maxrss << 10
-        self._period = 2 * _FEWEST_FAULTS
+        self._period: float = _USUAL_FAULTS
+        self._faults_charged = self._faults
         self._armed_at = 0.0
         self._has_tried_faults = False
         self._size_at_look = self.take()[1]
@@ -92,34 +93,50 @@ class Growth:
         if self._top:
             self._add_spike(trace)
         pending = self._top - self._charged
-        if faults.is_open:
+        # A huge page is one fault, so a line that takes much may cause very few.
+        is_huge = pending > 2 * (self._faults - self._faults_charged) * self._page + _MIB
+        if has_faulted or not self._has_tried_faults:
+            least: float = _SMALLEST_RISE
+        elif faults.is_open and not is_huge:
             # Other threads and system calls also take memory, and send no signal.
-            least = _SMALLEST_RISE if has_faulted else 4 * self._period * self._page
+            least = min(_LARGE_RISE, 4 * max(self._period, _USUAL_FAULTS) * self._page)
         else:
             # Native calls are the likeliest to take memory, so growth waits for one.
-            least = _SMALLEST_RISE if was_native or not self._has_tried_faults else _LARGE_RISE
-        must_charge = pending >= min(least, _LARGE_RISE)
+            least = _SMALLEST_RISE if was_native else _LARGE_RISE
         self._rise = 0
-        if must_charge:
-            self._trace = trace
-            next(self._charge)
-            # Next time, the signal may be handled only once this function has returned.
-            self._highs[trace[4:]] = max(self._top, self._highs.get(trace[4:], 0))
-            self._open_faults()
+        if pending >= least:
+            self._charge_to(trace)
             if not faults.is_open and not (was_native and pending >= _CLEAR_RISE):
                 self.by_timer += max(0, self._rise)
-        is_stale = self._period > _FEWEST_FAULTS and cpu - self._armed_at > 32 * tick
-        if faults.is_open and (has_faulted or must_charge or is_stale or not faults.is_armed):
+        if not faults.is_open:
+            return
+        if is_huge and not has_faulted:
+            self._arm(_FEWEST_FAULTS, cpu)
+        elif has_faulted:
             # Memory that is only taken and freed again deserves fewer signals.
-            wanted_gap = tick * (2 if self._rise > 0 else 12)
-            ratio = wanted_gap / max(cpu - self._armed_at, 1e-6) if has_faulted else 0
+            ratio = tick * (2 if self._rise > 0 else 12) / max(cpu - self._armed_at, 1e-6)
             period = self._period * math.sqrt(min(4, max(1 / 16, ratio)))
-            # A huge page is one fault, so a line that takes much at once may cause very few.
-            period = 0 if self._rise >= _CLEAR_RISE else period
-            self._period = int(min(_MOST_FAULTS, max(_FEWEST_FAULTS, period)))
-            self._armed_at = cpu
-            # An odd number does not keep step with blocks of a round size.
-            self._signal.fire_after_faults(self._period | 1)
+            self._arm(min(period, _USUAL_FAULTS if self._rise >= _CLEAR_RISE else period), cpu)
+        elif pending >= least or not faults.is_armed or self._is_stale(cpu, tick):
+            self._arm(min(self._period, _USUAL_FAULTS), cpu)
+
+    def _is_stale(self, cpu: float, tick: float) -> bool:
+        return self._period > _USUAL_FAULTS and cpu - self._armed_at > 32 * tick
+
+    def _charge_to(self, trace: Trace) -> None:
+        self._trace, self._faults_charged = trace, self._faults
+        next(self._charge)
+        # Next time, the signal may be handled only once this function has returned.
+        self._highs[trace[4:]] = max(self._top, self._highs.get(trace[4:], 0))
+        if not self._has_tried_faults:
+            # Only once something grows, since the kernel can take milliseconds to set it up.
+            self._has_tried_faults = True
+            self._signal.follow_faults()
+
+    def _arm(self, period: float, cpu: float) -> None:
+        self._period, self._armed_at = min(_MOST_FAULTS, max(_FEWEST_FAULTS, period)), cpu
+        # An odd number does not keep step with blocks of a round size.
+        self._signal.fire_after_faults(int(self._period) | 1)
 
     def _add_spike(self, trace: Trace) -> None:
         """The kernel keeps only the highest spike. Its repeats show in the pages they touch."""
@@ -176,12 +193,6 @@ class Growth:
 
     def close(self) -> None:
         os.close(self._statm)
-
-    def _open_faults(self) -> None:
-        """Only once something grows, since the kernel can take milliseconds to set it up."""
-        if not self._has_tried_faults:
-            self._has_tried_faults = True
-            self._signal.follow_faults()
 
     def _read_step(self) -> Step:
         read = call(libc.function("pread"), self._statm, self._text, *self._whole_file)

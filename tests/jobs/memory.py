@@ -56,7 +56,7 @@ def leak(_):
 
 def refused(_):
     blocks = []
-    while True:
+    for _ in range(50):
         takes_time(0.03)
         blocks.append(np.ones(40 * MB // 8))  # refused
 
@@ -64,7 +64,7 @@ def refused(_):
 def killed(_):
     subprocess.Popen([sys.executable, "-c", KILLER, str(os.getpid())])
     rows = []
-    while True:
+    for _ in range(100):
         takes_time(0.03)
         rows.extend([str(number) * 200 for number in range(15_000)])  # killed
 
@@ -78,7 +78,7 @@ def crashed(_):
 
 def container(_):
     blocks = []
-    for _ in range(300):
+    for _ in range(150):
         takes_time(0.2)
         blocks.append(np.ones((40 if len(blocks) < 40 else 0) * MB // 8))  # container
 

@@ -114,7 +114,7 @@ def find_gc(case: Case) -> Iterator[Finding]:
             part,
             "The JVM collects garbage." + (f" {role} {function}." if function else ""),
             "Keep fewer objects alive, or give executors more memory. To see what allocates,"
-            " profile with sampler=async and metrics=wall,cpu,alloc.",
+            " profile with sampler=async and metrics=wall,cpu,memory,alloc.",
             function=function,
         )
 

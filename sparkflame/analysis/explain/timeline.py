@@ -69,7 +69,9 @@ def occupied(stage: Entry) -> float:
 
 def _busy_cores(stage: Entry) -> float:
     # The figures of a stage that still runs leave out its running tasks.
-    mean = occupied(stage) / max(1, stage["end"] - stage["start"])
+    length = max(1, stage["end"] - stage["start"])
+    # A task that was lost with its executor is in no total.
+    mean = max(occupied(stage) / length, min(stage["slots"], stage.get("wasted_us", 0) / length))
     return float(max(mean, stage["slots"] if stage.get("running") else 0, 1e-9))
 
 

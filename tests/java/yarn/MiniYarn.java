@@ -3,6 +3,7 @@ package yarn;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Arrays;
 import org.apache.hadoop.conf.Configuration;
@@ -32,6 +33,8 @@ public final class MiniYarn {
     given.setBoolean("yarn.nodemanager.vmem-check-enabled", false);
     given.setBoolean("yarn.minicluster.control-resource-monitoring", true);
     given.setBoolean("yarn.nodemanager.pmem-check-enabled", true);
+    // Or YARN leaves it to control groups, which it does not have here.
+    given.setBoolean("yarn.nodemanager.resource.memory.enforced", false);
     given.setBoolean("yarn.nodemanager.disk-health-checker.enable", false);
     given.setInt("yarn.minicluster.yarn.nodemanager.resource.memory-mb", 8192);
     given.setInt("yarn.scheduler.minimum-allocation-mb", 256);
@@ -56,9 +59,12 @@ public final class MiniYarn {
     client.setInt("yarn.scheduler.minimum-allocation-mb", 256);
     client.set("mapreduce.framework.name", "yarn");
     for (String name : Arrays.asList("core-site.xml", "yarn-site.xml")) {
-      try (OutputStream out = Files.newOutputStream(Paths.get(arguments[1], name))) {
+      // The cluster's own threads read these files too, and must not find them half written.
+      Path unfinished = Paths.get(arguments[1], "unfinished");
+      try (OutputStream out = Files.newOutputStream(unfinished)) {
         client.writeXml(out);
       }
+      Files.move(unfinished, unfinished.resolveSibling(name));
     }
     answers.println("ready");
     while (System.in.read() >= 0) {

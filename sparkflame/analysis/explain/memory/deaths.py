@@ -103,7 +103,8 @@ class _Inquiry:
         application, executor = failure["application"], failure.get("executor", "driver")
         self._whose = "driver" if executor == "driver" else "executor"
         process = application, "executor" if self._is_in_task else "driver", executor
-        self._point = use.fullest(process, failure["end"] - _JUST_BEFORE, failure["end"] + LOOK)
+        self._points = use.last_points(process, failure["end"] + LOOK, _JUST_BEFORE + LOOK)
+        self._point = max(self._points, key=lambda point: point.used, default=None)
         self._workers = use.workers_of(application, executor) if self._is_in_task else []
 
     def death(self) -> _Death | None:
@@ -194,7 +195,7 @@ class _Inquiry:
             point = None
         if not is_sure:
             # On YARN, a JVM that runs out of heap sends itself SIGTERM.
-            held = 0 if point is None else point.heap if _SIGTERM in codes else point.live
+            held = max((x.heap if _SIGTERM in codes else x.live for x in self._points), default=0)
             if _HEAP_EXIT in codes or (point and held >= 0.85 * point.heap_limit > 0):
                 return self._out_of_heap(self._line_of_work())
             if not (point and _SIGKILL in codes and is_outside_heap_full(point, _NEARLY_FULL)):

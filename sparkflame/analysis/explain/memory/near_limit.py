@@ -58,7 +58,7 @@ def _container(use: MemoryUse) -> Iterator[Finding]:
         place = _place_at(use, point)
     summary = f"{title(point).capitalize()} used {of_limit(point)}{_during(place)}: {parts}"
     if not point.enforced:
-        summary += " Nothing holds it to that limit here, but YARN or Kubernetes would kill it."
+        summary += " Nothing holds it to that limit here, but YARN or Kubernetes may kill it."
     share = point.used / point.limit
     yield _finding(
         share, "its limit", summary, advice, cause, point.used, {**place, **_process(point)}

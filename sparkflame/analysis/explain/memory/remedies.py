@@ -14,6 +14,7 @@ NATIVE = "native"
 
 _MARGIN = 1.5
 _STEP = 128 * MB
+_JVM_AT_LEAST = 256 * MB
 
 _LESS_IN_PYTHON = (
     "Make that line hold less at once: work on a part at a time, use more partitions, or lower"
@@ -49,7 +50,10 @@ _OWN_LIMITS = (
 )
 
 
-def with_margin(needed: float) -> int:
+def overhead_for(point: Point) -> int:
+    """What would hold all that is outside its heap, with a margin."""
+    # A heap that is not all resident hides that much of the rest.
+    needed = point.python + max(point.native, _JVM_AT_LEAST)
     return math.ceil(_MARGIN * needed / _STEP) * _STEP
 
 
@@ -70,7 +74,7 @@ def for_outside_heap(cause: str, whose: str, is_in_task: bool, point: Point | No
         change = "Look for what takes it: direct buffers, native libraries or threads."
     else:
         change = _LESS_IN_PYTHON if is_in_task else _LESS_IN_SCRIPT
-    needed = with_margin(point.python + point.native) if point else 0
+    needed = overhead_for(point) if point else 0
     value = f" to at least {needed // MB}m" if point and needed > room(point) else ""
     setting = f"raise spark.{whose}.memoryOverhead{value}"
     if point and is_local(point):
@@ -86,10 +90,8 @@ def for_outside_heap(cause: str, whose: str, is_in_task: bool, point: Point | No
 def for_container(point: Point) -> tuple[str, str, str]:
     """The cause, how the memory divides, and the advice, for a process at its limit."""
     heap = point.jvm - point.native
-    parts = (
-        f"Python had {memory(point.python)}, the heap {memory(heap)}, and the rest of the JVM"
-        f" {memory(point.native)}."
-    )
+    native = f", at least {memory(point.native)} of it outside its heap" if point.native else ""
+    parts = f"Python had {memory(point.python)}, and the JVM {memory(point.jvm)}{native}."
     whose = owner(point)
     if point.limit and room(point) <= 0 and heap > point.python + point.native:
         return HEAP, parts, f"The heap may grow past the limit. Lower spark.{whose}.memory."

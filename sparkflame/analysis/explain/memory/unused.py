@@ -6,11 +6,10 @@ import math
 from collections.abc import Iterator
 
 from sparkflame.analysis.explain.finding import Finding
-from sparkflame.analysis.explain.memory.remedies import with_margin
+from sparkflame.analysis.explain.memory.remedies import overhead_for
 from sparkflame.analysis.explain.memory.use import GB, MB, MemoryUse, finding, memory, owner
 
 _LEAST_SAVED = 2 * GB
-_LEAST_OVERHEAD = 256 * MB
 
 # Spark keeps this much of a heap for itself, and gives tasks and caches 60% of the rest.
 _SPARKS_OWN = 300 * MB
@@ -21,15 +20,15 @@ def find(use: MemoryUse) -> Iterator[Finding]:
     points = [point for point in use.points if owner(point) == "executor"]
     has_spilled = any(stage["total"].get("spilled_bytes") for stage in use.stages)
     is_judged = use.is_whole and use.stages and len({point.limit for point in points}) == 1
-    misses_python = "memory" not in use.profile.metrics or any(
-        "Python" in gap for gap in use.profile.coverage.gaps()
-    )
+    counters = use.profile.coverage.counters
+    is_unsampled = counters["python_missing_us"] > counters["task_us"] / 4
+    misses_python = is_unsampled or "memory" not in use.profile.metrics
     if not is_judged or has_spilled or misses_python or use.failures:
         return
     heap, limit = max(point.heap for point in points), points[0].limit
     outside = max(point.python + point.native for point in points)
     heap_gb = math.ceil((_HEAP_PER_USE * heap + _SPARKS_OWN) / GB)
-    overhead = with_margin(max(_LEAST_OVERHEAD, outside))
+    overhead = max(map(overhead_for, points))
     enough = heap_gb * GB + overhead
     if enough <= min(limit / 2, limit - _LEAST_SAVED):
         yield finding(

@@ -152,11 +152,10 @@ class MemoryUse:
             (largest.limit or None) if largest else None,
         )
 
-    def fullest(self, process: Process, since: float, until: float) -> Point | None:
-        """If nothing came in that time, its last point before."""
+    def last_points(self, process: Process, until: float, length: float) -> list[Point]:
+        """Those of the last stretch of that length in which anything came."""
         before = [point for point in self.series.get(process, ()) if point.start <= until]
-        inside = [point for point in before if point.end >= since] or before[-1:]
-        return max(inside, key=lambda point: point.used, default=None)
+        return [point for point in before if point.end >= min(until, before[-1].end) - length]
 
     def workers_of(self, application: str | None, executor: str) -> list[Entry]:
         wanted = application, executor
