@@ -250,7 +250,7 @@ def test_unused_memory_gets_the_size_that_would_do(tmp_path):
     large = point(1, heap=700, heap_limit=8192, python=400, limit=9011)
     (unused,) = found(tmp_path / "whole", large)
     assert unused.kind == "memory-unused"
-    assert "spark.executor.memory=2g and spark.executor.memoryOverhead=1024m" in unused.advice
+    assert "spark.executor.memory=2048m and spark.executor.memoryOverhead=1024m" in unused.advice
     assert found(tmp_path / "spilled", large, stages=[stage(spilled_bytes=1)]) == []
     assert list(sparkflame.load(tmp_path / "whole").filter(stage=0).explain()) == []
 

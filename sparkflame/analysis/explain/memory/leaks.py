@@ -106,14 +106,14 @@ def _in_workers(use: MemoryUse) -> Iterator[Finding]:
 
 def _in_driver(use: MemoryUse, points: list[Point]) -> Iterator[Finding]:
     turns = _repeated_work(use, points[0].application)
-    words = ("batch", "batches") if use.batches else ("round", "rounds of the same work")
+    words = ("batch", "batches") if use.batches else ("stage", "stages of the same line")
     stride = max(1, math.ceil((len(turns) - 1) / _MOST_DRIVER_STEPS))
     ends = [point.end for point in points]
     after = [
         (number, points[min(len(ends) - 1, bisect_left(ends, turns[number]["end"]))])
         for number in range(len(turns))[::-stride][::-1]
     ]
-    source = turns[-1].get("source") if turns else None
+    source = next(filter(None, (x.get("source") for x in [*turns[-1:], *use.stages[::-1]])), None)
     if rise := steady_rise([(number, point.python) for number, point in after]):
         # A stream's callbacks run on other threads, while the script only waits.
         yield rise.finding(

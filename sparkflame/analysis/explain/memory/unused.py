@@ -9,7 +9,8 @@ from sparkflame.analysis.explain.finding import Finding
 from sparkflame.analysis.explain.memory.remedies import overhead_for
 from sparkflame.analysis.explain.memory.use import GB, MB, MemoryUse, finding, memory, owner
 
-_LEAST_SAVED = 2 * GB
+_LEAST_SAVED = 3 * GB // 2
+_HEAP_STEP = GB // 2
 
 # Spark keeps this much of a heap for itself, and gives tasks and caches 60% of the rest.
 _SPARKS_OWN = 300 * MB
@@ -27,17 +28,17 @@ def find(use: MemoryUse) -> Iterator[Finding]:
         return
     heap, limit = max(point.heap for point in points), points[0].limit
     outside = max(point.python + point.native for point in points)
-    heap_gb = math.ceil((_HEAP_PER_USE * heap + _SPARKS_OWN) / GB)
+    new_heap = max(GB, math.ceil((_HEAP_PER_USE * heap + _SPARKS_OWN) / _HEAP_STEP) * _HEAP_STEP)
     overhead = max(map(overhead_for, points))
-    enough = heap_gb * GB + overhead
-    if enough <= min(limit / 2, limit - _LEAST_SAVED):
+    enough = new_heap + overhead
+    if heap + outside <= limit / 2 and limit - enough >= max(limit / 4, _LEAST_SAVED):
         yield finding(
             "memory-unused",
             1 - (heap + outside) / limit,
             "the executors' memory",
             f"Each executor reserves {memory(limit)}. In this profile, none used more than"
             f" {memory(heap)} of heap, and {memory(outside)} outside it.",
-            f"For input of this size, spark.executor.memory={heap_gb}g and"
+            f"For input of this size, spark.executor.memory={new_heap // MB}m and"
             f" spark.executor.memoryOverhead={overhead // MB}m would do, which is"
             f" {memory(enough)} an executor. Spark adds any pyspark.memory and offHeap.size on"
             " top.",
