@@ -21,6 +21,8 @@ from sparkflame.spark.demo import run_demo
 
 CLUSTERS = {1000: 360, 10_000: 18}
 """The number of windows for each number of executors."""
+FIRST_STRAGGLER = 2_000_000_000
+MEDIAN_MILLIS = 30_000
 LONG_RUNS = {"a million tasks": (2100, 480), "a week of streaming": (60_480, 32)}
 
 
@@ -46,7 +48,19 @@ def cluster(home: Path, executors: int, windows: int) -> list[str]:
         f"{result['messages'] / executors / windows:.2f}",
         f"{kept:.2%}",
         f"{profile.coverage.counters['truncated_us'] / 1000 / profile.total:.1%}",
+        telling_stages(profile),
     ]
+
+
+def telling_stages(profile: sparkflame.Profile) -> str:
+    """Those that keep their straggler, and all of a task of the median length."""
+    stages = {stage: part.group("task") for stage, part in profile.group("stage").items()}
+    kept = sum(
+        FIRST_STRAGGLER + stage in tasks and MEDIAN_MILLIS in (x.total for x in tasks.values())
+        for stage, tasks in stages.items()
+        if isinstance(stage, int)
+    )
+    return f"{kept} of {len(stages)}"
 
 
 def long_run(home: Path, name: str) -> list[str]:
@@ -66,7 +80,8 @@ def main() -> None:
         compile_java(home, "scale", "io")
         headings = ["executors", "simulated", "of a driver core", "live heap", "network, each"]
         rows = [cluster(home, *size) for size in CLUSTERS.items()]
-        print_table([*headings, "reports a window", "time kept", "truncated"], rows)
+        headings += ["reports a window", "time kept", "truncated", "stages with telling tasks"]
+        print_table(headings, rows)
         headings = ["run", "live heap in MB, after each seventh", "segments", "time kept"]
         print_table(headings, [long_run(home, name) for name in LONG_RUNS])
 

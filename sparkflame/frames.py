@@ -9,6 +9,14 @@ from functools import cache, lru_cache
 EXPRESSION = " (expression)"
 """Ends the frame of a SQL expression. The rest is the user's text, and may look like anything."""
 
+_LONGEST_NAME = 2000
+
+# Other tools may add a line, a place or a signature to a JVM's method. A script is no method.
+_WITH_DETAIL = re.compile(
+    r"(?!/)([^\s:(]+\.(?!(?:py|rb|js|php|go)[:(])[\w$<>]+)"
+    r"(:-?\d+|\([^()]*\)[^\s(]*?)(?:_\[[ji01]\])*"
+)
+
 
 def read_rules(name: str) -> list[list[str]]:
     text = (pkgutil.get_data("sparkflame", f"rules/{name}") or b"").decode()
@@ -26,6 +34,10 @@ def _name_rules() -> list[tuple[str, re.Pattern[str], str]]:
 
 def normalise(frame: str) -> str:
     """The name that the frame has in every JVM."""
+    if len(frame) > _LONGEST_NAME:
+        return frame
+    if detailed := _WITH_DETAIL.fullmatch(frame):
+        return normalise(detailed[1]) + detailed[2]
     if " " in frame or ":" in frame:
         return frame
     name = frame

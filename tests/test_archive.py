@@ -85,3 +85,22 @@ def test_a_window_with_too_many_executors_keeps_its_total_and_its_straggler(jvm)
     tasks = {row.labels.get(own.model.Label.TASK) for row in table.rows().toArray()}
     assert "99999" in tasks
     assert 0 < table.coverage.get(own.model.Coverage.Counter.COARSENED_US) <= 40 * 200_000
+
+
+def test_a_crowded_run_keeps_its_stacks_and_each_stages_slowest_and_typical_tasks(jvm, tmp_path):
+    store = jvm.probes.Stored(str(tmp_path), {}, 4 * MEGABYTE)
+    own = jvm.io.sparkflame
+    collector = own.driver.Collector(store.archive, own.driver.ExecutorTracker(), 10_000)
+    for window in range(48):
+        jvm.probes.Tables.crowd(collector, START, window)
+        collector.seal(START + window * 10_000, False, [])
+    store.finish(START + 48 * 10_000)
+    profile = sparkflame.load(tmp_path)
+    assert profile.coverage.counters["coarsened_us"] > 0.9 * 1000 * profile.total
+    assert profile.coverage.counters["truncated_us"] == 0
+    stages = profile.group("stage")
+    assert sorted(stages) == list(range(8))
+    for stage, part in stages.items():
+        times = {task: each.total for task, each in part.group("task").items()}
+        assert times[1_000_000 + stage] >= 3 * 40
+        assert 2 * 40 in times.values()

@@ -12,6 +12,7 @@ import numpy as np
 
 from sparkflame.frames import EXPRESSION, kind_of, read_rules
 from sparkflame.model import METRICS, Profile, Stack
+from sparkflame.model.frame_index import FrameIndex, used_stacks
 from sparkflame.model.terms import Column
 
 OwnRules = Sequence[tuple[str, "re.Pattern[str]"]]
@@ -84,12 +85,27 @@ class Categoriser:
                     return category, depth
         return OTHER, len(stack) - 1
 
+    def _of_stacks(self, index: FrameIndex) -> list[str]:
+        """As `decide` does for one."""
+        meaning, frames = self._meaning, index.frames
+        deciding = zip(
+            index.find(lambda frame: meaning(frame).own).tolist(),
+            index.find(lambda frame: meaning(frame).all_below, innermost=False).tolist(),
+            index.find(lambda frame: meaning(frame).nearest).tolist(),
+        )
+        return [
+            next((meaning(frames[x])[part] or "" for part, x in enumerate(found) if x >= 0), OTHER)
+            for found in deciding
+        ]
+
     def of_rows(self, profile: Profile) -> dict[str, Column]:
         """A mask over the rows for each category."""
         numbers = {LOCKS: 0, WAITING_FOR_PYTHON: 1, SERIALISATION: 2}
-        used, of_rows = np.unique(profile.columns["stack"], return_inverse=True)
-        names = (self.decide(profile.stacks[index])[0] for index in used.tolist())
-        ids = np.array([numbers.setdefault(name, len(numbers)) for name in names], int)[of_rows]
+        used = used_stacks(profile.columns["stack"])
+        names = self._of_stacks(FrameIndex.of(profile.stacks).only(used))
+        of_stacks = np.zeros(len(profile.stacks), int)
+        of_stacks[used] = [numbers.setdefault(name, len(numbers)) for name in names]
+        ids = of_stacks[profile.columns["stack"]]
 
         states = [labels.get("state") for labels in profile.label_sets]
         blocked, waiting = (

@@ -11,6 +11,7 @@ import numpy as np
 
 from sparkflame.frames import EXPRESSION, kind_of
 from sparkflame.model import METRICS, Profile, Stack
+from sparkflame.model.selection import by_test
 
 SHARED = "shared: "
 
@@ -56,9 +57,14 @@ def running_in(stack: Stack) -> Running | None:
     return Running(operator, texts[0], texts[-1]) if texts else None
 
 
+def in_expressions(profile: Profile) -> Profile:
+    ids = profile.columns["stack"]
+    return profile.where(by_test(profile.stacks, ids, lambda frame: frame.endswith(EXPRESSION)))
+
+
 def split_by_expression(profile: Profile) -> dict[tuple[str, str], Profile]:
     """The visible rows of each operator's name and expression."""
-    visible = profile.visible()
+    visible = in_expressions(profile.visible())
     numbers: dict[tuple[str, str] | None, int] = {None: 0}
     used, of_rows = np.unique(visible.columns["stack"], return_inverse=True)
     found = (running_in(visible.stacks[index]) for index in used.tolist())

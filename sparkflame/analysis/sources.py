@@ -30,6 +30,8 @@ def by_source(profile: Profile) -> Iterator[tuple[Stack, str, float]]:
     columns = profile.visible().columns
     numbers: dict[object, int] = {None: 0}
     of_sets = [numbers.setdefault(each.get("source"), len(numbers)) for each in profile.label_sets]
+    if len(numbers) == 1 and not columns["line"].any():
+        return
     sources = np.array(of_sets, np.int64)[columns["labels"]]
     # Without the label, as in other tools' files, the leaf's line is still known.
     places = np.where(sources > 0, -sources, columns["line"])

@@ -6,16 +6,20 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from sparkflame.analysis.native import native_shares
 from sparkflame.analysis.sources import hottest_sources
 from sparkflame.analysis.uncertainty import (
     UNSAMPLED,
     has_counts,
-    stack_samples,
-    stack_variances,
+    samples_by_stack,
     standard_error,
+    variances_by_stack,
 )
 from sparkflame.model import METRICS, Profile, Stack
+from sparkflame.model.frame_index import FrameIndex
+from sparkflame.model.terms import Column
 
 
 class FunctionTime(NamedTuple):
@@ -47,16 +51,19 @@ def function_sums(stacks: Mapping[Stack, float]) -> tuple[dict[str, float], dict
 
 
 def top_functions(profile: Profile, sort: str = "self", errors: bool = True) -> list[FunctionTime]:
-    stacks = profile.stack_totals()
-    whole = sum(stacks.values())
+    visible = profile.visible()
+    values = np.bincount(visible.columns["stack"], visible.columns[profile.metric])
+    used = np.flatnonzero(values)
+    index = FrameIndex.of(profile.stacks).only(used)
+    whole = float(values.sum())
     scale = METRICS[profile.metric].stored_per_unit
-    own, total = function_sums(stacks)
+    own, total = (sums[index.present].tolist() for sums in index.sums(values[used]))
     rows = [
-        FunctionTime(name, own[name] / scale, value / scale, own[name] / whole, value / whole)
-        for name, value in total.items()
+        FunctionTime(index.frames[frame], mine / scale, value / scale, mine / whole, value / whole)
+        for frame, mine, value in zip(index.present, own, total)
     ]
     if errors and has_counts(profile):
-        rows = _with_errors(rows, profile)
+        rows = _with_errors(rows, visible, index, used)
     if sources := hottest_sources(profile):
         native = native_shares(profile)
         lines = (sources.get(row.function) for row in rows)
@@ -67,23 +74,26 @@ def top_functions(profile: Profile, sort: str = "self", errors: bool = True) -> 
     return sorted(rows, key=lambda row: (-getattr(row, sort), -row.total, -row.self, row.function))
 
 
-def _with_errors(rows: list[FunctionTime], profile: Profile) -> list[FunctionTime]:
+def _with_errors(
+    rows: list[FunctionTime], profile: Profile, index: FrameIndex, used: Column
+) -> list[FunctionTime]:
     scale = METRICS[profile.metric].stored_per_unit
-    variances = stack_variances(profile)
-    variances.pop((UNSAMPLED,), None)
-    whole = sum(variances.values())
-    own_variance, total_variance = function_sums(variances)
-    own_samples, total_samples = function_sums(stack_samples(profile))
+    variances = variances_by_stack(profile)[used]
+    variances[[profile.stacks[stack] == (UNSAMPLED,) for stack in used.tolist()]] = 0
+    whole = float(variances.sum())
+    sums = (*index.sums(variances), *index.sums(samples_by_stack(profile)[used]))
 
     def error(name: str, share: float, variance: float) -> float:
         return 0 if name == UNSAMPLED else standard_error(share, variance, whole) / scale
 
     return [
         row._replace(
-            self_error=error(row.function, row.self_share, own_variance[row.function]),
-            total_error=error(row.function, row.total_share, total_variance[row.function]),
-            self_samples=round(own_samples[row.function]),
-            total_samples=round(total_samples[row.function]),
+            self_error=error(row.function, row.self_share, own_variance),
+            total_error=error(row.function, row.total_share, total_variance),
+            self_samples=round(own_samples),
+            total_samples=round(total_samples),
         )
-        for row in rows
+        for row, own_variance, total_variance, own_samples, total_samples in zip(
+            rows, *(each[index.present].tolist() for each in sums)
+        )
     ]

@@ -13,7 +13,7 @@ def say(message: str) -> None:
 
 def print_text(text: str) -> None:
     # As bytes, since a console's own encoding may lack the characters of a frame.
-    click.echo(text.encode())
+    click.echo(text.encode(errors="replace"))
 
 
 def print_json(data: object) -> None:

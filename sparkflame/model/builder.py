@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from sparkflame.model.profile import Profile
 
 _ROWS_BEFORE_ADDING_UP = 2_000_000
+_ROWS_FOR_THREADS = 1_000_000
 
 
 class ProfileBuilder:
@@ -151,13 +153,17 @@ class ProfileBuilder:
         return [name for name in (*METRICS, TIME) if any(name in batch for batch in self._batches)]
 
     def _columns(self, metrics: list[str]) -> dict[str, Column]:
-        columns = {name: self._join(name, np.int64) for name in KEY_COLUMNS}
-        columns.update({name: self._join(name, np.float64) for name in ("count", *metrics)})
-        return columns
+        names = (*KEY_COLUMNS, "count", *metrics)
+        if sum(len(batch["stack"]) for batch in self._batches) < _ROWS_FOR_THREADS:
+            return dict(zip(names, map(self._join, names)))
+        with ThreadPoolExecutor(2) as pool:
+            return dict(zip(names, pool.map(self._join, names)))
 
-    def _join(self, name: str, dtype: type) -> Column:
-        parts = [
-            batch[name] if name in batch else np.zeros(len(batch["stack"]), dtype)
-            for batch in self._batches
-        ]
-        return np.concatenate(parts, dtype=dtype) if parts else np.zeros(0, dtype)
+    def _join(self, name: str) -> Column:
+        """Zeros are not written, so that a column of them takes no memory."""
+        ends = np.cumsum([len(batch["stack"]) for batch in self._batches], dtype=int).tolist()
+        joined = np.zeros(ends[-1] if ends else 0, np.int64 if name in KEY_COLUMNS else np.float64)
+        for batch, end in zip(self._batches, ends):
+            if name in batch and batch[name].any():
+                joined[end - len(batch["stack"]) : end] = batch[name]
+        return joined

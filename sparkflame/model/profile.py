@@ -13,6 +13,7 @@ from sparkflame.errors import SparkflameError, warn
 from sparkflame.model import selection
 from sparkflame.model.builder import ProfileBuilder
 from sparkflame.model.coverage import Coverage
+from sparkflame.model.frame_index import Stacks
 from sparkflame.model.terms import METRICS, NO_VALUE, WINDOW, Column, Labels, Stack
 from sparkflame.model.workload import Workload
 from sparkflame.times import Moment, parse_moment
@@ -42,6 +43,10 @@ class Profile:
     workload: Workload = field(default_factory=Workload)
     filters: tuple[str, ...] = ()
     """The conditions that `filter` was given, such as "stage=3"."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.stacks, Stacks):
+            object.__setattr__(self, "stacks", Stacks(self.stacks))
 
     @property
     def metrics(self) -> list[str]:
@@ -119,7 +124,7 @@ class Profile:
 
     def visible(self) -> Profile:
         """Drops the driver's rows, unless they were asked for."""
-        if self.shows_driver:
+        if self.shows_driver or all(each.get("role") != "driver" for each in self.label_sets):
             return self
         labels = self.columns["labels"]
         return self.where(~selection.by_label(self.label_sets, labels, "role", "driver"))

@@ -10,6 +10,7 @@ from typing import Callable
 import numpy as np
 
 from sparkflame.errors import SparkflameError
+from sparkflame.model.frame_index import FrameIndex, used_stacks
 from sparkflame.model.terms import LABELS, NO_VALUE, WINDOW, Column, Labels, Stack
 from sparkflame.shared_rules import SHARED
 
@@ -53,8 +54,15 @@ def by_frame(stacks: Sequence[Stack], ids: Column, pattern: str) -> Column:
         search = re.compile(pattern).search
     except re.error as error:
         raise SparkflameError(f"{pattern!r} is not a regular expression: {error}") from None
-    matching = set(filter(search, set().union(*stacks)))
-    mask: Column = np.array([not matching.isdisjoint(stack) for stack in stacks], bool)[ids]
+    return by_test(stacks, ids, search)
+
+
+def by_test(stacks: Sequence[Stack], ids: Column, test: Callable[[str], object]) -> Column:
+    """The rows with a frame that passes."""
+    used = used_stacks(ids)
+    passes = np.zeros(len(stacks), bool)
+    passes[used] = FrameIndex.of(stacks).only(used).find(test) >= 0
+    mask: Column = passes[ids]
     return mask
 
 

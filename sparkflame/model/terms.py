@@ -26,6 +26,9 @@ NO_VALUE = SHARED["no_value"]
 WINDOW = "window"
 """No label, but a profile can be split by it as by one."""
 
+LAST_MOMENT = 2**57
+"""In microseconds since the epoch. A later time is damage."""
+
 KEY_COLUMNS = ("stack", "labels", "start", "end", "line")
 """What sets a row apart. `start` and `end` are microseconds since the epoch, or 0 if unknown."""
 

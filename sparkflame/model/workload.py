@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Optional
 
 from sparkflame.model.memory_series import MemorySeries
+from sparkflame.model.terms import LAST_MOMENT
 
 Key = tuple[Optional[str], int]
 """An application, and an id within it."""
@@ -23,7 +24,6 @@ _COUNTS += ["failed", "addBatch", "query", "codegen", "stage", "task"]
 _TEXTS = ("source", "description", "path", "error", "detail", "name", "executor")
 _LINES = [{"source": str, "taken_bytes": int, "tasks": int}]
 _STATE = {"size_bytes": int, "task": int, "stage": object, "held": _LINES}
-_LAST_MOMENT = 2**57
 _SHAPES = {
     "queries": {**_TIMES, "plan": [{"name": str, "stages": [int]}]},
     "stages": {**_TIMES, "slots": int, "total": {"tasks": int}},
@@ -63,7 +63,7 @@ def _check(value: Any, shape: Any) -> None:
                 _check(value[name], int)
             elif is_known and name in _TEXTS:
                 _check(value[name], str)
-        if not all(0 <= value.get(edge, 0) < _LAST_MOMENT for edge in ("start", "end")):
+        if not all(0 <= value.get(edge, 0) < LAST_MOMENT for edge in ("start", "end")):
             raise TypeError("a query or a stage has an impossible time")
 
 

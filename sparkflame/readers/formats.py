@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import json
 import re
-from typing import Any, BinaryIO, Callable
+from typing import BinaryIO, Callable
 
 from sparkflame.model import ProfileBuilder
-from sparkflame.readers import folded, jfr, page, perf, thread_dump
+from sparkflame.readers import folded, jfr, json_documents, page, perf, thread_dump, uber
 from sparkflame.readers.limits import PastLimit, Unreadable
 from sparkflame.readers.segment import DAMAGE, damage_message, parse_lines, read_records
 from sparkflame.readers.sink import ReadOptions, Sink
 from sparkflame.readers.streams import Content
 
 _SEGMENT = re.compile(rb'\{\s*"kind":\s*"sparkflame"')
-_JSON = re.compile(r'\s*(\{\s*"|\[\s*[{\]])')
+# Python's marshal: a dictionary whose first key is a tuple of three.
+_PSTATS = re.compile(rb"[{\xfb][()\xa8\xa9]\x03")
 _BINARY = re.compile(rb"[\x01-\x08\x0e-\x1a]")
 
 _NOT_READ = {
@@ -36,7 +36,9 @@ def read_file(
     """A page that was only found in a folder is refused: its profile is most likely there too."""
     sink = Sink(name, options)
     try:
-        expected = _read(Content(stream, on_read), sink, is_named)
+        content = Content(stream, on_read)
+        sink.size = content.size
+        expected = _read(content, sink, is_named)
         return sink.finish(expected) if expected else sink.builder
     except (Unreadable, PastLimit) as error:
         raise type(error)(f"{name} {error}") from None
@@ -62,6 +64,12 @@ def _read(content: Content, sink: Sink, is_named: bool) -> str | None:
             magic != b"<" or re.match(rb"(?i)<(!doctype|html|\?xml|svg)", head)
         ):
             raise Unreadable(advice)
+    if _PSTATS.match(head):
+        raise Unreadable(
+            "is a pstats file of cProfile or PySpark's profiler. It holds each function's callers,"
+            " but no whole stacks, so no flame graph can be made from it; `python -m pstats`"
+            " reads it"
+        )
     if head[257:262] == b"ustar":
         raise Unreadable("is a tar archive; unpack it first")
     # pprof's first fields hold small numbers, which no text starts with.
@@ -76,20 +84,12 @@ def _read(content: Content, sink: Sink, is_named: bool) -> str | None:
     if encoding is None:
         raise Unreadable("is not text, JFR or pprof")
     text = head.decode(encoding, "ignore").lstrip("\ufeff")
-    if _JSON.match(text):
-        return _read_json(json.loads(content.whole().decode(encoding).lstrip("\ufeff")), sink)
+    if any(map(uber.begins_with, text.splitlines())):
+        return uber.read(content.lines(encoding), sink)
+    if json_documents.recognises(text):
+        return json_documents.read(content.whole().decode(encoding, "replace"), sink)
     if perf.recognises(text):
         return perf.read(content.lines(encoding), sink)
     if any(map(thread_dump.begins_with, text.splitlines())):
         return thread_dump.read(content.lines(encoding), sink)
     return folded.read(content.lines(encoding), sink)
-
-
-def _read_json(document: Any, sink: Sink) -> str | None:
-    if isinstance(document, list) or "threadName" in document:
-        return thread_dump.read_rest(document, sink)
-    if "windows" not in document:
-        raise Unreadable("is JSON, but neither a Spark thread dump nor sparkflame's windows")
-    for window in document["windows"]:
-        read_records(window["records"], sink.name, sink.builder)
-    return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from functools import cache
 from typing import Any, BinaryIO
@@ -19,23 +20,38 @@ _EXECUTION = "jdk.ExecutionSample"
 _WALL = "profiler.WallClockSample"
 _CPU_TIME = "jdk.CPUTimeSample"
 _NATIVE = "jdk.NativeMethodSample"
+_TRACE = "jdk.types.StackTrace"
+_LOST = "jdk.CPUTimeSamplesLost"
+_ALLOCATION_SAMPLE = "jdk.ObjectAllocationSample"
+_NEW_BUFFER = "jdk.ObjectAllocationInNewTLAB"
+_OUTSIDE_BUFFER = "jdk.ObjectAllocationOutsideTLAB"
 _LOCK = "jdk.JavaMonitorEnter"
+_PARK = "jdk.ThreadPark"
 _ALLOCATION_SIZES = {
-    "jdk.ObjectAllocationSample": "weight",
-    "jdk.ObjectAllocationInNewTLAB": "tlabSize",
-    "jdk.ObjectAllocationOutsideTLAB": "allocationSize",
+    _ALLOCATION_SAMPLE: "weight",
+    _NEW_BUFFER: "tlabSize",
+    _OUTSIDE_BUFFER: "allocationSize",
 }
-_EVENTS = {_EXECUTION, _WALL, _CPU_TIME, _NATIVE, _LOCK, *_ALLOCATION_SIZES}
+_EVENTS = {_EXECUTION, _WALL, _CPU_TIME, _NATIVE, _LOCK, _LOST, *_ALLOCATION_SIZES}
+
+# Kinds that measure the same thing. The first that a chunk has replaces those beside it.
+_RIVALS = (
+    [(_CPU_TIME, {_EXECUTION, _NATIVE})],
+    [(_NEW_BUFFER, {_ALLOCATION_SAMPLE}), (_ALLOCATION_SAMPLE, {_NEW_BUFFER, _OUTSIDE_BUFFER})],
+)
+
 _STATES = {"STATE_SLEEPING": "waiting", "STATE_RUNNABLE": "running", "STATE_DEFAULT": "running"}
 _NATIVE_FRAMES = ("Native", "C++", "Kernel")
 
 # What async-profiler uses where its recording says 0.
 _DEFAULT_MICROS = {"cpu": 10_000, "wall": 50_000}
+_SAME_MOMENT_MICROS = 1000
 
 
 def read(stream: BinaryIO, sink: Sink) -> str:
     settings: dict[str, str] = {}
     chunks = 0
+    previous_end = -math.inf
     while header := stream.read(HEADER.size):
         is_whole = len(header) == HEADER.size and header.startswith(MAGIC)
         _, major, _, size, *_ = HEADER.unpack(header) if is_whole else (MAGIC, 2, 0, 0)
@@ -51,7 +67,12 @@ def read(stream: BinaryIO, sink: Sink) -> str:
                 raise Unreadable("is a JFR recording that was cut before its first chunk ended")
             sink.note(f"it is cut; only its {chunks} whole chunks were read")
             break
-        _Reader(Chunk(data), settings, sink).read()
+        chunk = Chunk(data)
+        # async-profiler writes its settings once. A recording's chunks follow with no gap.
+        if abs(chunk.start_micros - previous_end) > _SAME_MOMENT_MICROS:
+            settings = {}
+        previous_end = chunk.end_micros
+        _Reader(chunk, settings, sink).read()
         chunks += 1
     return "samples; the recording needs execution samples turned on"
 
@@ -69,7 +90,16 @@ class _Reader:
 
     def read(self) -> None:
         chunk = self._chunk
-        for name, event in chunk.events(_EVENTS):
+        replaced = self._replaced()
+        # async-profiler records a park only for a lock. The JDK records idle threads' too.
+        for name, event in chunk.events(_EVENTS | {_PARK} if "lock" in self._settings else _EVENTS):
+            name = _LOCK if name == _PARK else name
+            if name in replaced:
+                self._sink.left_out[f"{name} events, since {replaced[name]} covers the same"] += 1
+                continue
+            if name == _LOST:
+                self._sink.left_out["CPU samples that the JVM lost"] += event["lostSamples"]
+                continue
             if name == _NATIVE:
                 self._sink.left_out["samples of threads in native code, which may be waits"] += 1
                 continue
@@ -87,6 +117,17 @@ class _Reader:
                 thread_labels(thread_name, "blocked" if name == _LOCK else _STATES.get(state_name)),
                 chunk.epoch_micros(event["startTime"]),
             )
+
+    def _replaced(self) -> dict[str, str]:
+        """The kinds of event that would count something twice, each with the kind that is read."""
+        replaced: dict[str, str] = {}
+        for rivals in _RIVALS:
+            for name, others in rivals:
+                events = self._chunk.events({name})
+                if any(self._chunk.constant(_TRACE, x["stackTrace"]) for _, x in events):
+                    replaced |= dict.fromkeys(others, name)
+                    break
+        return replaced
 
     def _weigh(self, name: str, event: dict[str, Any], state: str) -> tuple[str, float]:
         settings = self._settings
@@ -112,7 +153,7 @@ class _Reader:
         return BARE, 1
 
     def _stack_of(self, key: int) -> int | None:
-        trace = self._chunk.constant("jdk.types.StackTrace", key) or {"frames": []}
+        trace = self._chunk.constant(_TRACE, key) or {"frames": []}
         frames = [self._frame(frame["method"], frame["type"]) for frame in trace["frames"]]
         if trace.get("truncated"):
             frames.append("[truncated]")

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 HEADER = struct.Struct(">4sHHqqqqqqqi")
 
 _METADATA, _CONSTANTS = 0, 1
+_VALUES_PER_BYTE = 8
 _FIXED = {"boolean": ">?", "byte": ">b", "float": ">f", "double": ">d"}
 _INTEGERS = {"char", "short", "int", "long"}
 
@@ -31,16 +32,19 @@ class Chunk:
 
     def __init__(self, data: bytes) -> None:
         self._data = data
-        _, _, _, _, _, metadata, nanos, _, self._start_ticks, self._frequency, _ = (
+        _, _, _, _, _, metadata, nanos, length, self._start_ticks, self._frequency, _ = (
             HEADER.unpack_from(data)
         )
-        self._start_micros = nanos / 1000
+        self.start_micros, self.end_micros = nanos / 1000, (nanos + length) / 1000
+        self._values_left = _VALUES_PER_BYTE * len(data)
+        self._kinds: set[int] = set()
         self._position = metadata
         self.type_names: dict[int, str] = {}
         self._fields: dict[int, list[_Field]] = {}
         self._pools: dict[str, dict[int, Any]] = {}
         self._read_metadata()
         for kind in self._event_types():
+            self._kinds.add(kind)
             if kind == _CONSTANTS:
                 self._read_constants()
 
@@ -56,11 +60,12 @@ class Chunk:
         return float(ticks * 1e6 / self._frequency)
 
     def epoch_micros(self, ticks: int) -> float:
-        return float(self._start_micros + self.micros(ticks - self._start_ticks))
+        return float(self.start_micros + self.micros(ticks - self._start_ticks))
 
     def events(self, names: Container[str]) -> Iterator[tuple[str, dict[str, Any]]]:
-        for kind in self._event_types():
-            if kind > _CONSTANTS and self.type_names.get(kind, "") in names:
+        wanted = {x for x in self._kinds if x > _CONSTANTS and self.type_names.get(x, "") in names}
+        for kind in self._event_types() if wanted else ():
+            if kind in wanted:
                 yield self.type_names[kind], self._value(kind)
 
     def _event_types(self) -> Iterator[int]:
@@ -88,7 +93,14 @@ class Chunk:
         count = self._number()
         if count > len(self._data) - self._position:
             raise ValueError("a length is longer than the file")
+        self._use(count)
         return range(count)
+
+    def _use(self, values: int) -> None:
+        """A type with no fields takes no bytes, and events may claim to overlap."""
+        self._values_left -= values
+        if self._values_left < 0:
+            raise ValueError("it describes more values than it has bytes for")
 
     def _string(self) -> str | int | None:
         form = self._number()
@@ -114,6 +126,7 @@ class Chunk:
             return value
         if name == "java.lang.String":
             return self._string()
+        self._use(1 + len(self._fields[kind]))
         return {
             field.name: [self._item(field) for _ in self._count()]
             if field.is_array

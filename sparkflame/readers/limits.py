@@ -8,6 +8,12 @@ MAX_DEPTH = 20_000
 MAX_WHOLE_FILE = 1 << 30
 """For the formats that are parsed in memory, once decompressed."""
 
+MAX_FRAMES = 100_000_000
+"""In all the stacks of one segment, where a stack of any depth can take a few bytes."""
+
+FRAMES_PER_BYTE = 100
+FRAMES_HOLD_FROM = 10_000_000
+
 MAX_RATIO = 500
 RATIO_HOLDS_FROM = 16 << 20
 
@@ -23,6 +29,12 @@ class PastLimit(SparkflameError):
 def check_depth(depth: int) -> None:
     if depth > MAX_DEPTH:
         raise PastLimit(f"has a stack of more than {MAX_DEPTH:,} frames, which is the limit")
+
+
+def check_frames(frames: int, size: int) -> None:
+    """For formats in which stacks share their frames."""
+    if frames > FRAMES_HOLD_FROM and frames > FRAMES_PER_BYTE * size:
+        raise PastLimit(f"has more than {FRAMES_PER_BYTE} frames for each byte, which is the limit")
 
 
 def max_decompressed(compressed_size: int) -> int:

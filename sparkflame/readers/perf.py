@@ -1,4 +1,4 @@
-"""Reads the output of `perf script`."""
+"""Reads the output of `perf script`, with any choice of fields that has the symbols."""
 
 from __future__ import annotations
 
@@ -8,39 +8,45 @@ from functools import lru_cache
 
 from sparkflame.model.terms import BARE
 from sparkflame.readers.limits import check_depth
-from sparkflame.readers.sink import Sink, thread_labels
+from sparkflame.readers.perf_lines import Frame, Header, frame_in, header_in
+from sparkflame.readers.sink import LabelPairs, Sink, thread_labels
 
-# A thread's name may hold spaces, digits and brackets, so the fields after it decide where it ends.
-_HEADER = re.compile(
-    r"\s*(?P<thread>\S.{0,63}?) +-?\d+(/-?\d+)? +(\[\d+\] +)?(\d+\.\d+: +)?"
-    r"((?P<period>\d+) +)?(?P<event>[a-zA-Z][\w./=,-]*(:[a-zA-Z]\w*)?):(\s+(?P<rest>.*))?$"
-)
-_FRAME = re.compile(r"\s*[0-9a-f]+ (?P<symbol>.*) \((?P<library>[^(]*)(\(deleted\))?\)\s*$")
 _JIT_SIGNATURE = re.compile(r"(?:\S+ )?([\w$./+<>]+\.[\w$<>]+)\(.*\)")
-_JIT_AGENT = re.compile(r"L?([\w$./]+)(?:;\.|;?:+\.?)([\w$<>]+).*")
+_JIT_AGENT = re.compile(r"(?:L(?=[\w$.]*(?:[;/]|:::)))?([\w$./]+)(?:;\.|;?::+|;?:\.)([\w$<>]+).*")
+_KERNEL = re.compile(r"\[(guest\.)?kernel|\.ko(\.\w+)?$|vmlinu")
+# A processor with two kinds of core counts one event under two names.
+_KIND_OF_CORE = re.compile(r"^cpu_(?:core|atom)/([^/]+)/")
+_CHAINED = re.compile(r"(\t| {4}| {8})(?=[ 0-9a-f]{15}[0-9a-f] \S) *[0-9a-f]+ \S")
+_ALONE = re.compile(r" [ 0-9a-f]{15,16}[0-9a-f] \S")
 _CLOCKS = ("cpu-clock", "task-clock")
-_LONGEST_LINE = 4000
+_LONGEST_LINE = 64_000
+_LONGEST_METHOD = 2000
 
 
 def recognises(head: str) -> bool:
     lines = [line for line in head.splitlines() if line.strip() and not line.startswith("#")][:20]
     for line, following in zip(lines, [*lines[1:], ""]):
-        header = _HEADER.match(line[:_LONGEST_LINE])
-        if header and _FRAME.match((header["rest"] or following)[:_LONGEST_LINE]):
+        header = header_in(line)
+        frame = frame_in(header.rest or following)
+        is_alone = _ALONE.match(header.rest)
+        if _CHAINED.match(line) or (header.is_certain and frame and (frame.library or is_alone)):
             return True
     return False
 
 
 @lru_cache(maxsize=100_000)
-def _names(symbol: str, library: str, raw: bool) -> tuple[str, ...]:
+def _names(frame: Frame, raw: bool) -> tuple[str, ...]:
     """Callers first: `->` joins a compiled method to those that were inlined into it."""
+    symbol, library, is_high = frame
     if raw:
         return (symbol,)
     if symbol == "[unknown]":
-        return (symbol if library == symbol else f"[{library.rpartition('/')[2].strip('[]')}]",)
-    if "kernel" in library or "vmlinu" in library:
+        is_known = library not in ("", symbol)
+        return (f"[{library.rpartition('/')[2].strip('[]')}]" if is_known else symbol,)
+    if _KERNEL.search(library) or (is_high and not library):
         return (f"{symbol}_[k]",)
-    if not library.endswith(".map"):
+    may_be_java = library.endswith(".map") or not (library or "::" in symbol.replace(";::", ""))
+    if not may_be_java or symbol.startswith("py::") or len(symbol) > _LONGEST_METHOD:
         return (symbol,)
     if compiled := _JIT_SIGNATURE.fullmatch(symbol):
         return (compiled[1],)
@@ -48,44 +54,94 @@ def _names(symbol: str, library: str, raw: bool) -> tuple[str, ...]:
     return tuple(f"{match[1]}.{match[2]}" if match else part for match, part in methods)
 
 
-def _samples(lines: Iterable[str], sink: Sink) -> Iterator[tuple[re.Match[str], list[str]]]:
-    header = None
+def _samples(lines: Iterable[str], sink: Sink) -> Iterator[tuple[Header, list[str]]]:
+    header: Header | None = None
     frames: list[str] = []
+    after_blank = True
+    number = 0
     for number, line in enumerate(lines, 1):
-        if not line.strip() or line.startswith("#"):
+        if not line.strip() or line.startswith("#") or " PERF_RECORD_" in line:
+            after_blank = True
             continue
-        if len(line) > _LONGEST_LINE * 16:
-            sink.skip(number)
-            continue
-        started = None if line[0] == "\t" else _HEADER.match(line.rstrip())
+        started, frame = _meaning(line, after_blank)
+        # With `-F ip,sym` there are no headers, and a blank line is all that parts two samples.
+        if frame and after_blank and header in (None, Header()):
+            started = Header()
         if started:
-            if header:
-                yield header, frames
+            yield from _finished(header, frames, sink, number - 1)
             header, frames = started, []
-        frame = _FRAME.match(started["rest"] or "" if started else line)
         if frame and header:
-            symbol = re.sub(r"\+0x[0-9a-f]+$", "", frame["symbol"])
-            frames += reversed(_names(symbol, frame["library"], sink.options.raw))
+            frames += reversed(_names(frame, sink.options.raw))
             check_depth(len(frames))
         elif not started:
             sink.skip(number)
-    if header:
+        after_blank = False
+    yield from _finished(header, frames, sink, number)
+
+
+def _meaning(line: str, after_blank: bool) -> tuple[Header | None, Frame | None]:
+    if len(line) > _LONGEST_LINE:
+        return None, None
+    if line[0] == "\t":
+        return None, frame_in(line)
+    header, frame = header_in(line), frame_in(line)
+    if header.is_certain:
+        return header, None
+    if frame and (frame.library or (line[0] == " " and (_is_wide(line) or not after_blank))):
+        return None, frame
+    return header if after_blank else None, None
+
+
+def _finished(
+    header: Header | None, frames: list[str], sink: Sink, line_number: int
+) -> Iterator[tuple[Header, list[str]]]:
+    if header and not frames and (alone := frame_in(header.rest)):
+        frames = [*reversed(_names(alone, sink.options.raw))]
+    if header and (frames or header.is_certain):
         yield header, frames
+    elif header:
+        sink.skip(line_number)
+
+
+def _is_wide(line: str) -> bool:
+    """An address ends in the seventeenth column or later, and a process id earlier."""
+    first = line.split(None, 1)[0]
+    return line.index(first) + len(first) > 16
 
 
 def read(lines: Iterable[str], sink: Sink) -> str:
-    """A clock's period is CPU time; other events are counted. Only the first event is read."""
+    """A sample weighs its period, which for a clock is CPU time. Only the first event is read."""
     chosen = None
+    by_period: dict[tuple[int | None, LabelPairs], list[float]] = {}
     for header, frames in _samples(lines, sink):
-        event = header["event"]
-        chosen = chosen or event
+        event = _KIND_OF_CORE.sub(r"\1:", header.event).rstrip(":")
+        chosen = event if chosen is None else chosen
         if event != chosen:
-            sink.left_out[f"samples of {event}, since the first event is {chosen}"] += 1
+            other = f"samples of {event or 'no event'}"
+            sink.left_out[f"{other}, since the first event is {chosen or 'not named'}"] += 1
             continue
         stack = sink.stack(reversed(frames or ["[unknown]"]))
-        labels = thread_labels(header["thread"])
-        if header["period"] and event.startswith(_CLOCKS):
-            sink.add(stack, "cpu", float(header["period"][:20]) / 1000, labels=labels)
-        else:
+        labels = thread_labels(header.thread)
+        if header.period is None:
             sink.add(stack, BARE, 1, labels=labels)
+        elif event.startswith(_CLOCKS):
+            sink.add(stack, "cpu", header.period / 1000, labels=labels)
+        else:
+            sums = by_period.setdefault((stack, labels), [0, 0])
+            sums[0] += header.period
+            sums[1] += 1
+    if by_period:
+        _add_by_period(by_period, chosen or "its event", sink)
     return "perf sample"
+
+
+def _add_by_period(
+    sums: dict[tuple[int | None, LabelPairs], list[float]], event: str, sink: Sink
+) -> None:
+    periods, count = map(sum, zip(*sums.values()))
+    # An interval is that of a sample, and the periods then only divide the whole.
+    scale = count / max(1, periods) if sink.options.interval else 1
+    if periods != count and not sink.options.interval:
+        sink.note(f"its figures are amounts of {event}, from {count:,.0f} samples")
+    for (stack, labels), (period, own_count) in sums.items():
+        sink.add(stack, BARE, period * scale, own_count, labels)

@@ -15,7 +15,7 @@ import numpy as np
 from sparkflame.errors import SparkflameError
 from sparkflame.model import METRICS, Coverage, Labels, ProfileBuilder
 from sparkflame.model.coverage import STATUSES
-from sparkflame.model.terms import FORMAT_VERSION, NUMERIC_LABELS, Column
+from sparkflame.model.terms import FORMAT_VERSION, LAST_MOMENT, NUMERIC_LABELS, Column
 from sparkflame.model.workload import Workload
 from sparkflame.readers import limits
 from sparkflame.readers.stack_decoder import SEPARATOR, StackDecoder
@@ -30,6 +30,8 @@ DAMAGE = (
     zlib.error,
     RecursionError,
 )
+
+_LARGEST = 1e200
 
 
 class DamagedSegment(SparkflameError):
@@ -124,7 +126,7 @@ def _integers(text: bytes) -> Column:
     # Windows, lines and counts are mostly single digits, which need no parsing.
     if is_comma[1::2].all():
         return characters[::2] - ord("0")
-    return np.fromstring(text, np.int64, sep=",")
+    return _narrow(np.fromstring(text, np.int64, sep=","))
 
 
 def read_records(
@@ -144,12 +146,12 @@ def _add(records: Mapping[str, Any], builder: ProfileBuilder, stacks: StackDecod
     header = Header(str(head["writer"]), first, last, is_final, application)
     samples = records["samples"]
     label_sets = _label_sets(records["labels"], head.get("application"))
-    window = _column(samples["window"])
+    window, stack = _column(samples["window"]), _column(samples["stack"])
     columns = {
-        "stack": stacks.ids(records["stacks"])[_column(samples["stack"])],
-        "labels": builder.label_ids(label_sets)[_column(samples["labels"])],
-        "start": _column(records["windows"]["start"])[window],
-        "end": _column(records["windows"]["end"])[window],
+        "stack": _narrow(stacks.ids(records["stacks"], stack))[stack],
+        "labels": _narrow(builder.label_ids(label_sets))[_column(samples["labels"])],
+        "start": _of_windows(records["windows"]["start"], window),
+        "end": _of_windows(records["windows"]["end"], window),
         "line": _column(samples["line"]),
         "count": _column(samples["count"], np.float64),
     }
@@ -165,11 +167,25 @@ def _add(records: Mapping[str, Any], builder: ProfileBuilder, stacks: StackDecod
     return header
 
 
+def _of_windows(moments: list[float], window: Column) -> Column:
+    """Most segments have one window, which then needs no memory for each row."""
+    column = _column(moments)
+    if column.max(initial=0) >= LAST_MOMENT:
+        raise ValueError("a window has an impossible time")
+    is_one = len(column) == 1 and not window.any()
+    return np.broadcast_to(column, window.shape) if is_one else column[window]
+
+
+def _narrow(column: Column) -> Column:
+    """Fresh memory costs more than any arithmetic here. The builder widens it again."""
+    return column.astype(np.int32) if column.max(initial=0) < 2**31 else column
+
+
 def _column(numbers: list[float] | Column, dtype: type = np.int64) -> Column:
     is_parsed = isinstance(numbers, np.ndarray)
     column: Column = np.asarray(numbers) if is_parsed else np.fromiter(numbers, dtype, len(numbers))
-    if len(column) and column.min() < 0:
-        raise ValueError("a number is negative")
+    if len(column) and not 0 <= column.min() <= column.max() < _LARGEST:
+        raise ValueError("a number is negative, too large, or no number")
     return column
 
 

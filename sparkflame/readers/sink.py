@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,15 +14,17 @@ import numpy as np
 
 from sparkflame.frames import normalise
 from sparkflame.model import ProfileBuilder, Stack
-from sparkflame.model.terms import BARE, TIME
-from sparkflame.readers.limits import Unreadable, check_depth
+from sparkflame.model.terms import BARE, LAST_MOMENT, TIME
+from sparkflame.readers.limits import Unreadable, check_depth, check_frames
 
 LabelPairs = tuple[tuple[str, "str | int"], ...]
 
 _WINDOW = 10_000_000
+_LARGEST_VALUE = 1e200
 USUAL_INTERVAL = 20_000
 _TASK_THREAD = re.compile(
-    r"(Executor task launch worker) for task \S+ in stage (\d+)\S* \(TID (\d+)\)"
+    r"(Executor task launch worker) for task"
+    r" (?:\S+ in stage (\d{1,18})\S* \(TID (\d{1,18})\)|(\d{1,18}))"
 )
 
 
@@ -36,10 +39,12 @@ class ReadOptions:
 
 @lru_cache(maxsize=10_000)
 def thread_labels(name: str, state: str | None = None) -> LabelPairs:
-    """Spark names a task's thread after the task."""
+    """Spark names a task's thread after the task; before 3.1, with no stage."""
     task = _TASK_THREAD.fullmatch(name)
     labels: LabelPairs = (("thread", name),) if name else ()
-    if task:
+    if task and task[4]:
+        labels = (("thread", task[1]), ("task", int(task[4])))
+    elif task:
         labels = (("thread", task[1]), ("stage", int(task[2])), ("task", int(task[3])))
     return (*labels, ("state", state)) if state else labels
 
@@ -59,6 +64,8 @@ class Sink:
     """Adds up one file's samples, so that memory follows what is distinct in it."""
 
     def __init__(self, name: str, options: ReadOptions) -> None:
+        self.size: Callable[[], int] = lambda: sys.maxsize
+        """The bytes of content that have been read so far."""
         self.name = name
         self.options = options
         self.builder = ProfileBuilder()
@@ -66,14 +73,23 @@ class Sink:
         """Counts of what is not in the profile, by a description of it."""
         self._name_of = _Names(str if options.raw else normalise).__getitem__
         self._sums: dict[str, dict[tuple[int, LabelPairs, int, int], list[float]]] = {}
+        self._frames = 0
         self._skipped = 0
         self._first_skipped = 0
 
     def stack(self, frames: Iterable[str]) -> int | None:
         """The id of these frames, root first; None if there are none."""
-        stack: Stack = tuple(filter(None, map(self._name_of, frames)))
+        stack: Stack = tuple(map(self._name_of, frames))
         check_depth(len(stack))
+        self._frames += len(stack)
+        check_frames(self._frames, self.size())
+        stack = stack if all(stack) else tuple(filter(None, stack))
         return self.builder.stack_id(stack) if stack else None
+
+    def stack_or_marker(self, frames: Iterable[str]) -> int | None:
+        """For formats whose totals include samples with no frames."""
+        stack = self.stack(frames)
+        return self.stack(["[no stack]"]) if stack is None else stack
 
     def add(
         self,
@@ -89,6 +105,9 @@ class Sink:
         if stack is None:
             self.left_out["samples with no stack"] += 1
             return
+        if not (0 <= value < _LARGEST_VALUE and 0 <= count < _LARGEST_VALUE):
+            raise ValueError(f"it has a value of {value}, from {count} samples")
+        time = time if 0 < time < LAST_MOMENT else 0
         if metric == BARE and self.options.interval:
             metric, value = TIME, value * self.options.interval
         key = (stack, labels, int(time // _WINDOW), line)
@@ -112,8 +131,8 @@ class Sink:
         """Its counts are estimates, from which no error and no significance may follow."""
         self.builder.coverage.counters["uncounted_inputs"] = 1
 
-    def skip(self, line_number: int) -> None:
-        self._skipped += 1
+    def skip(self, line_number: int, lines: int = 1) -> None:
+        self._skipped += lines
         self._first_skipped = self._first_skipped or line_number
 
     def note(self, text: str) -> None:
@@ -126,8 +145,10 @@ class Sink:
         }
         mostly_bare = 2 * counts[BARE] > sum(counts.values())
         for name in [name for name in counts if (name == BARE) != mostly_bare]:
-            kind = "samples with no unit; --interval would give them one" if name == BARE else name
-            self.left_out[kind] = round(counts[name])
+            kind = "samples" if name == BARE else f"{name}, since it cannot stand beside samples"
+            self.left_out[f"{kind} with no unit; --interval would give them one"] = round(
+                counts[name]
+            )
             del self._sums[name]
 
     def finish(self, expected: str) -> ProfileBuilder:
@@ -154,7 +175,7 @@ class Sink:
                     "labels": label_ids[list(map(distinct.__getitem__, labels))],
                     "start": start,
                     "end": np.where(start > 0, start + _WINDOW, 0),
-                    "line": np.array(lines),
+                    "line": np.array(lines, np.int64),
                     "count": count,
                     metric: value,
                 }

@@ -8,13 +8,14 @@ import io
 import lzma
 import zlib
 from collections.abc import Iterator
-from typing import Any, BinaryIO, Callable
+from typing import Any, BinaryIO, Callable, cast
 
 from sparkflame.readers import limits
 from sparkflame.readers.limits import PastLimit, Unreadable
 
 HEAD = 1 << 16
 _BUFFER = 1 << 20
+_CHUNK = 1 << 17
 
 # The likeliest first: frames are no language, so a guess by language would be a poor one.
 _ENCODINGS = ["utf_8", "utf_32", "utf_16", "cp1252", "utf_16_le", "utf_16_be"]
@@ -63,6 +64,21 @@ class _Source(io.RawIOBase):
         return len(data)
 
 
+class _Chunks(io.BufferedIOBase):
+    """Hands a source's bytes on as they come, since every layer of buffering is another copy."""
+
+    def __init__(self, source: _Source) -> None:
+        self._source = source
+        self._head = source.head
+
+    def readable(self) -> bool:
+        return True
+
+    def read1(self, _size: int | None = -1, /) -> bytes:
+        head, self._head = self._head, b""
+        return head or self._source.read_on(_CHUNK)
+
+
 class _Decompressed(_Source):
     def __init__(self, compressed: _Source, decompress: Callable[[Any], Any]) -> None:
         self._compressed = compressed
@@ -95,6 +111,10 @@ class Content:
         self.head = source.head
         self.bytes = io.BufferedReader(source, _BUFFER)
 
+    def size(self) -> int:
+        """The bytes that have been read so far."""
+        return self._source.count
+
     def whole(self) -> bytes:
         parts = [self.head]
         # Straight from the source, since every layer of buffering is another copy.
@@ -114,8 +134,7 @@ class Content:
         return min((match.encoding for match in matches), key=_ENCODINGS.index, default=None)
 
     def lines(self, encoding: str) -> Iterator[str]:
-        text = io.TextIOWrapper(self.bytes, encoding, errors="replace")
-        text._CHUNK_SIZE = _BUFFER  # type: ignore[attr-defined]
+        text = io.TextIOWrapper(cast(BinaryIO, _Chunks(self._source)), encoding, errors="replace")
         number = 0
         while line := text.readline(limits.MAX_LINE + 1):
             number += 1

@@ -45,9 +45,9 @@ def columns(rows):
     )
 
 
-run("columns", columns(40_000))
+run("columns", columns(90_000))
 
-requests(40_000).createOrReplaceTempView("requests")
+requests(90_000).createOrReplaceTempView("requests")
 run(
     "sql",
     spark.sql(

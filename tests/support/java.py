@@ -1,6 +1,7 @@
 """Compiles the tests' Java programs, and fetches the libraries that some of them need."""
 
 import os
+import platform
 import runpy
 import shutil
 import subprocess
@@ -32,6 +33,14 @@ def compile_jar(package, folder, *libraries, edit=str):
         for path in classes.rglob("*.class"):
             jar.write(path, path.relative_to(classes))
     return folder / f"{package}.jar"
+
+
+def async_profiler_in(folder):
+    """Unpacks the jar's own copy for Linux."""
+    system = "x64" if platform.machine() == "x86_64" else "arm64"
+    with zipfile.ZipFile(BUILD["JAR"]) as jar:
+        (name,) = (x for x in jar.namelist() if x.endswith(f"linux-{system}/libasyncProfiler.so"))
+        return jar.extract(name, folder)
 
 
 def version_in_spark(artifact):

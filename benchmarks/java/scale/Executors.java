@@ -26,6 +26,7 @@ public final class Executors {
   static final long START = 1_800_000_000_000L;
   static final long WINDOW = 10_000;
   static final int CORES = 8;
+  static final long FIRST_STRAGGLER = 2_000_000_000;
 
   /** About what the default budget gives a task. */
   private static final int SAMPLES = 100;
@@ -42,12 +43,14 @@ public final class Executors {
     encoder = new Encoder(name);
   }
 
-  /** A task lasts three windows, and a stage two minutes. */
+  /** A task lasts three windows, and a stage two minutes. So does its one straggler. */
   private void work(int number, int window, Replay replay) {
     Message message = new Message();
     Window now = Window.around(START + window * WINDOW, WINDOW);
     for (int core = 0; core < CORES; core++) {
+      int stage = window / 12;
       long task = ((window + core) / 3 * 100_000L + number) * CORES + core;
+      task = core == 0 && number == (stage * 37 + 500) % 1000 ? FIRST_STRAGGLER + stage : task;
       Labels labels =
           Labels.NONE
               .with(Label.ROLE, "executor")
@@ -55,8 +58,8 @@ public final class Executors {
               .with(Label.HOST, "host-" + name)
               .with(Label.THREAD, "Executor task launch worker")
               .with(Label.QUERY, window / 36)
-              .with(Label.JOB, window / 12)
-              .with(Label.STAGE, window / 12)
+              .with(Label.JOB, stage)
+              .with(Label.STAGE, stage)
               .with(Label.DESCRIPTION, "nightly orders")
               .with(Label.TASK, task)
               .with(Label.STATE, "running");

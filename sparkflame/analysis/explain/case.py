@@ -6,7 +6,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Callable, TypeVar, cast
 
 import numpy as np
@@ -30,6 +30,7 @@ from sparkflame.analysis.roughness import FEWEST_SAMPLES as FEWEST_SAMPLES
 from sparkflame.analysis.sources import by_source, file_of, line_of
 from sparkflame.frames import is_glue, kind_of
 from sparkflame.model import Profile, Stack
+from sparkflame.model.selection import by_test
 from sparkflame.model.terms import Column
 from sparkflame.model.workload import Entry
 from sparkflame.model.workload import Key as StageKey
@@ -67,10 +68,16 @@ def heaviest(weights: Iterable[tuple[Key, float]]) -> tuple[Key | None, float]:
     return best, sums[best] / sum(sums.values())
 
 
+@lru_cache(maxsize=100_000)
+def _is_wait(frame: str) -> bool:
+    return bool(_WAIT.search(frame))
+
+
 def is_waiting(stack: Stack) -> bool:
-    return any(map(_WAIT.search, stack[-8:]))
+    return any(map(_is_wait, stack[-8:]))
 
 
+@lru_cache(maxsize=100_000)
 def is_users(frame: str) -> bool:
     return kind_of(frame) == "user" and "$$Lambda" not in frame
 
@@ -278,9 +285,8 @@ def _idle_rows(profile: Profile) -> Column:
     in_task = np.array(["stage" in labels for labels in profile.label_sets], bool)
     waits = np.array([labels.get("state") == "waiting" for labels in profile.label_sets], bool)
     labels, stacks = profile.columns["labels"], profile.columns["stack"]
-    task_stacks = np.zeros(len(profile.stacks), bool)
     for index in np.unique(stacks[~in_task[labels]]).tolist():
-        task_stacks[index] = task_runner in profile.stacks[index]
         idle_stacks[index] = is_waiting(profile.stacks[index])
-    idle: Column = (idle_stacks[stacks] | waits[labels]) & ~in_task[labels] & ~task_stacks[stacks]
+    idle: Column = (idle_stacks[stacks] | waits[labels]) & ~in_task[labels]
+    idle[idle] = ~by_test(profile.stacks, stacks[idle], task_runner.__eq__)
     return idle

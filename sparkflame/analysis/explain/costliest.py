@@ -57,6 +57,8 @@ def _candidates(case: Case) -> Iterator[tuple[str, str, str | None, float]]:
 
 def _function_in(stack: Stack) -> str:
     """The innermost of the user's, or else the innermost that says what the work is."""
+    if own := next(filter(is_users, reversed(stack)), None):
+        return own
     silent = ("native", "marker", "jdk" if is_waiting(stack) else "")
     named = (x for x in reversed(stack) if kind_of(x) not in silent and not x.endswith(EXPRESSION))
-    return next(filter(is_users, reversed(stack)), None) or next(named, stack[-1])
+    return next(named, stack[-1])

@@ -11,7 +11,7 @@ import numpy as np
 from sparkflame.analysis import categories
 from sparkflame.analysis.explain.case import TOLD_ELSEWHERE, Case, heaviest
 from sparkflame.analysis.explain.finding import Finding
-from sparkflame.analysis.expressions import running_in, split_by_expression
+from sparkflame.analysis.expressions import in_expressions, running_in, split_by_expression
 from sparkflame.analysis.sources import hottest_source, line_of
 from sparkflame.frames import EXPRESSION
 from sparkflame.model import Profile
@@ -78,7 +78,7 @@ def _parsed_repeatedly(profile: Profile) -> dict[str, dict[int, str]]:
     """By the text that is parsed, in one stage: the stacks that parse it, with their calls."""
     found: dict[tuple[object, str], dict[int, str]] = defaultdict(dict)
     calls = {}
-    for index in np.unique(profile.columns["stack"]).tolist():
+    for index in np.unique(in_expressions(profile).columns["stack"]).tolist():
         texts = [f[: -len(EXPRESSION)] for f in profile.stacks[index] if f.endswith(EXPRESSION)]
         if call := next(filter(None, map(_JSON_CALL.fullmatch, reversed(texts))), None):
             calls[index] = call

@@ -21,8 +21,12 @@ from sparkflame.analysis.native import native_shares
 from sparkflame.analysis.sources import by_source, hottest_source, line_of
 from sparkflame.frames import is_glue, kind_of
 from sparkflame.model import Profile, Stack
+from sparkflame.model.frame_index import FrameIndex
+from sparkflame.model.terms import Column
 
 _LEAST_SHARE = 0.25
+# As for an expression, a known cure makes a smaller share worth a word.
+_LEAST_SET_UP = 0.15
 _MOST_OF_CALLER = 0.7
 # A function that only passes its work on to another of the user's says nothing about where to look.
 _ALL_OF_CALLER = 0.99
@@ -43,32 +47,58 @@ def _is_telling(frame: str) -> bool:
 
 def dominant_call(stacks: dict[Stack, float], whole: float) -> tuple[Call, float] | None:
     """A caller and callee, and the callee's share of it: the deepest pair that the user owns."""
+    return _dominant_call(FrameIndex.of(list(stacks)), np.array(list(stacks.values())), whole)
+
+
+def _heavy_calls(
+    index: FrameIndex, values: Column, least: float
+) -> Iterator[tuple[int, int, str, str]]:
+    """The stack, depth, caller and callee, or "", for each telling frame that may be at fault."""
+    most = np.bincount(index.flat, np.repeat(values, np.diff(index.starts)), len(index.frames))
+    is_telling = index.flags(_is_telling).take(index.flat)
+    # A lambda's name says nothing, but its line is the place where a library is called.
+    lambdas = index.places(index.flags(lambda x: x.startswith("<lambda> ") and is_users(x)))
+    lambdas = lambdas[~np.isin(lambdas + 1, index.starts)]
+    is_telling[lambdas] |= index.flags(_is_library)[index.flat[lambdas + 1]]
+    telling = FrameIndex(
+        index.frames, index.flat[is_telling], np.append(0, np.cumsum(is_telling))[index.starts]
+    )
+    places = telling.places(index.flags(is_application) & (most >= least))
+    stacks = telling.stacks_at(places)
+    is_leaf = places + 1 == telling.starts[stacks + 1]
+    callees = np.where(is_leaf, -1, telling.flat.take(places + 1, mode="clip"))
+    name_of = [*index.frames, ""].__getitem__
+    return zip(
+        stacks.tolist(),
+        (places - telling.starts[stacks]).tolist(),
+        map(name_of, telling.flat[places].tolist()),
+        map(name_of, callees.tolist()),
+    )
+
+
+def _dominant_call(index: FrameIndex, values: Column, whole: float) -> tuple[Call, float] | None:
     totals: dict[str, float] = defaultdict(float)
     calls: dict[Call, float] = defaultdict(float)
     own: dict[str, float] = defaultdict(float)
     depths: dict[Call, int] = {}
-    for stack, value in stacks.items():
-        in_spark = any(frame.startswith("org.apache.spark.") for frame in stack[:8])
-        owns = is_users if in_spark else is_application
-        # A lambda's name says nothing, but its line is the place where a library is called.
-        frames = [
-            frame
-            for frame, below in zip(stack, [*stack[1:], ""])
-            if _is_telling(frame)
-            or (frame.startswith("<lambda> ") and is_users(frame) and _is_library(below))
-        ]
+    sparks = index.places(index.flags(lambda frame: frame.startswith("org.apache.spark.")))
+    first_of_sparks = np.append(sparks, len(index.flat))[np.searchsorted(sparks, index.starts[:-1])]
+    in_spark = (first_of_sparks < np.minimum(index.starts[:-1] + 8, index.starts[1:])).tolist()
+    weights = values.tolist()
+    last_stack: dict[object, int] = {}
+    for stack, depth, caller, callee in _heavy_calls(index, values, _LEAST_SHARE * whole):
         # What Spark does below a user's function is to fetch its input, and not that one's work.
-        for frame in {f for f, below in zip(frames, [*frames[1:], ""]) if not _is_sparks(below)}:
-            totals[frame] += value
-        own["".join(frames[-1:])] += value
-        pairs = {
-            (caller, callee): depth + 10_000 * owns(callee)
-            for depth, (caller, callee) in enumerate(zip(frames, frames[1:]))
-            if caller != callee and owns(caller) and not _is_sparks(callee)
-        }
-        depths.update(pairs)
-        for pair in pairs:
-            calls[pair] += value
+        if _is_sparks(callee):
+            continue
+        value, pair = weights[stack], (caller, callee)
+        totals[caller] += value if last_stack.get(caller) != stack else 0
+        owns = is_users if in_spark[stack] else is_application
+        if not callee:
+            own[caller] += value
+        elif caller != callee and owns(caller):
+            depths[pair] = depth + 10_000 * owns(callee)
+            calls[pair] += value if last_stack.get(pair) != stack else 0
+        last_stack[caller] = last_stack[pair] = stack
     found = [
         (pair, value / totals[pair[0]])
         for pair, value in calls.items()
@@ -101,7 +131,9 @@ def find(case: Case, explained: list[Finding]) -> list[Finding]:
     findings = list(_repeated_set_up(case, rest))
     named = {each.evidence["function"] for each in findings}
     for _ in range(_MOST_CALLS):
-        found = dominant_call(rest.stack_totals(), case.total)
+        values = np.bincount(rest.columns["stack"], rest.columns[rest.metric])
+        used = np.flatnonzero(values)
+        found = _dominant_call(FrameIndex.of(rest.stacks).only(used), values[used], case.total)
         if found is None:
             break
         caller, callee = found[0]
@@ -149,7 +181,7 @@ def _repeated_set_up(case: Case, rest: Profile) -> Iterator[Finding]:
     for function in set(owners.values()):
         is_own = np.array([owners.get(stack) == function for stack in set_up.stacks])
         part = set_up.where(is_own[set_up.columns["stack"]])
-        if case.is_large(part, _LEAST_SHARE):
+        if case.is_large(part, _LEAST_SET_UP):
             ratio = case.amount(part) / case.amount(rest.filter(focus=_exactly(function)))
             lines = sorted({line_of(source) or 0 for _, source, _ in by_source(part)})
             where = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"

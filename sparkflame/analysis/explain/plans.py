@@ -99,6 +99,8 @@ def _place(stack: Stack) -> tuple[str, int, str | None]:
 def timed_plans(profile: Profile, queries: Iterable[Entry]) -> dict[Key, list[Operator]]:
     """Time that several operators may have had is divided evenly among them."""
     plans = {(query["application"], query["id"]): operators_of(query) for query in queries}
+    if not plans:
+        return plans
     columns, width = profile.columns, max(1, len(profile.stacks))
     pairs, of_rows = np.unique(columns["labels"] * width + columns["stack"], return_inverse=True)
     places = {index: _place(profile.stacks[index]) for index in np.unique(pairs % width).tolist()}

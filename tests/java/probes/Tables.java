@@ -1,5 +1,6 @@
 package probes;
 
+import io.sparkflame.driver.Collector;
 import io.sparkflame.model.Label;
 import io.sparkflame.model.Labels;
 import io.sparkflame.model.Metric;
@@ -36,6 +37,23 @@ public final class Tables {
       add(table, millis, task % 3, task, "root;branch" + leaf % 5 + ";leaf" + leaf, 1000);
     }
     return table;
+  }
+
+  /**
+   * A window of 200 tasks, in stages of six windows. A task lasts two windows, and has 40 ms in
+   * each. The last one to report lasts for its whole stage.
+   */
+  public static void crowd(Collector collector, long start, int window) {
+    Random random = new Random(window);
+    int stage = window / 6;
+    for (int core = 0; core < 200; core++) {
+      long task = core == 199 ? 1_000_000 + stage : window / 2 * 1000 + core;
+      Table table = new Table();
+      for (int row = 0; row < 40; row++) {
+        add(table, start + window * 10_000L, stage, task, "root;leaf" + random.nextInt(600), 1000);
+      }
+      collector.add(table);
+    }
   }
 
   public static long wall(Table table) {

@@ -2,6 +2,7 @@ package io.sparkflame.accounting;
 
 import io.sparkflame.model.Coarsener;
 import io.sparkflame.model.Coverage.Counter;
+import io.sparkflame.model.FollowedTasks;
 import io.sparkflame.model.Interner;
 import io.sparkflame.model.Label;
 import io.sparkflame.model.Labels;
@@ -20,18 +21,34 @@ import java.util.Map;
  * look alike, so each task's time is added up over the windows.
  */
 public final class SlowestTasks {
-  private static final int KEPT_PER_STAGE = 3;
   private static final int MAX_STAGES = 1000;
   private static final int MAX_TASKS = 50_000;
+
+  /** An executor that was asked to slow down may be silent for as long. */
+  private static final int QUIET_WINDOWS = 2;
+
+  private static final class Stage {
+    final Map<String, Long> slowest = new HashMap<>();
+
+    /** Typical tasks, each with the last window in which it was seen. */
+    final Map<String, Long> drawn = new HashMap<>();
+
+    long lastDraw = -1;
+    long lastSeen;
+
+    boolean follows(String task) {
+      return slowest.containsKey(task) || drawn.containsKey(task);
+    }
+  }
 
   /** Both are in the order of their last use. */
   private final Map<String, Long> taskTimes = new LinkedHashMap<>(16, 0.75f, true);
 
-  private final Map<String, Map<String, Long>> slowestByStage =
-      new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<String, Stage> stages = new LinkedHashMap<>(16, 0.75f, true);
+  private long window;
   private final Interner<Labels> coarse = new Interner<>(10_000);
 
-  /** Adds the table. If room is short, only a stage's slowest tasks so far keep their labels. */
+  /** Adds the table. If room is short, only a stage's slowest and drawn tasks keep their labels. */
   public void add(Table table, Table pending, boolean isRoomShort) {
     Map<Labels, long[]> times = new IdentityHashMap<>();
     for (Row row : table.rows()) {
@@ -47,11 +64,8 @@ public final class SlowestTasks {
     times.forEach(
         (labels, time) -> {
           String task = labels.get(Label.TASK);
-          boolean stays =
-              labels.isDriver()
-                  || slowestByStage
-                      .getOrDefault(labels.get(Label.STAGE), Collections.emptyMap())
-                      .containsKey(task);
+          Stage stage = stages.get(labels.get(Label.STAGE));
+          boolean stays = labels.isDriver() || stage != null && stage.follows(task);
           admitted.put(
               labels,
               stays
@@ -73,14 +87,38 @@ public final class SlowestTasks {
     if (task == null) {
       return;
     }
-    Map<String, Long> slowest =
-        slowestByStage.computeIfAbsent(labels.get(Label.STAGE), stage -> new HashMap<>());
+    Stage stage = stages.computeIfAbsent(labels.get(Label.STAGE), id -> new Stage());
+    stage.lastSeen = window;
+    boolean mayDraw = stage.lastDraw < window && stage.drawn.size() < FollowedTasks.DRAWN;
+    if (mayDraw && !taskTimes.containsKey(task)) {
+      stage.drawn.put(task, window);
+      stage.lastDraw = window;
+    }
+    stage.drawn.replace(task, window);
+    Map<String, Long> slowest = stage.slowest;
     slowest.put(task, taskTimes.merge(task, time, Long::sum));
-    if (slowest.size() > KEPT_PER_STAGE) {
+    if (slowest.size() > FollowedTasks.SLOWEST) {
       slowest.remove(Collections.min(slowest.entrySet(), Map.Entry.comparingByValue()).getKey());
     }
     forgetOldest(taskTimes, MAX_TASKS);
-    forgetOldest(slowestByStage, MAX_STAGES);
+    forgetOldest(stages, MAX_STAGES);
+  }
+
+  /** Tells a crowded window's table which tasks must keep their labels as it is coarsened. */
+  public void endWindow(Table sealed, boolean isCrowded) {
+    for (Stage stage : stages.values()) {
+      if (stage.lastSeen == window) {
+        stage.drawn.values().removeIf(seen -> seen < window - QUIET_WINDOWS);
+        if (isCrowded) {
+          stage.slowest.forEach((task, time) -> sealed.followed.add(task, time, false));
+          stage
+              .drawn
+              .keySet()
+              .forEach(x -> sealed.followed.add(x, taskTimes.getOrDefault(x, 0L), true));
+        }
+      }
+    }
+    window++;
   }
 
   private static void forgetOldest(Map<String, ?> map, int limit) {

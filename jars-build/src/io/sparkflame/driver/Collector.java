@@ -3,6 +3,7 @@ package io.sparkflame.driver;
 import io.sparkflame.accounting.SlowestTasks;
 import io.sparkflame.blocks.BlockRecorder;
 import io.sparkflame.model.Coarsener;
+import io.sparkflame.model.Coverage.Counter;
 import io.sparkflame.model.Coverage.Status;
 import io.sparkflame.model.Table;
 import io.sparkflame.store.Archive;
@@ -91,6 +92,8 @@ public final class Collector {
       news.coverage.addAll(executors.takeNews(last));
       add(news);
       sealed = pending;
+      boolean hasLostTasks = sealed.coverage.get(Counter.COARSENED_US) > 0;
+      slowestTasks.endWindow(sealed, hasLostTasks || sealed.size() > archive.maxRows());
       pending = new Table();
 
       busyNanos = 0;

@@ -17,8 +17,6 @@ public final class Coarsener {
   public static final String LOST_EXECUTORS =
       "to stay within its bounds, some time lost its executor label";
 
-  private static final int SLOWEST_TASKS = 3;
-  private static final int TYPICAL_TASKS = 2;
   private static final int RECORD_BYTES_PER_ROW = 40;
   private static final int ROWS_PER_POINT = 24;
   private static final Stack TRUNCATED = new Stack(Stack.TRUNCATED);
@@ -32,14 +30,20 @@ public final class Coarsener {
   }
 
   public static void shrink(Table table, int maxRows, int maxStacks) {
-    table.workload.shrink((long) maxRows * RECORD_BYTES_PER_ROW, table.coverage);
-    table.memory.shrink(Math.max(2, maxRows / ROWS_PER_POINT), table.coverage);
-    Coarsener coarsener = new Coarsener(table, maxRows);
+    shrink(table, maxRows, maxRows, maxStacks);
+  }
+
+  /** Between the two numbers of rows, it keeps all stacks, stages and telling tasks. */
+  public static void shrink(Table table, int wantedRows, int maxRows, int maxStacks) {
+    table.workload.shrink((long) wantedRows * RECORD_BYTES_PER_ROW, table.coverage);
+    table.memory.shrink(Math.max(2, wantedRows / ROWS_PER_POINT), table.coverage);
+    Coarsener gentle = new Coarsener(table, wantedRows);
     if (table.size() > maxStacks) {
-      coarsener.keepHeaviestStacks(maxStacks);
+      gentle.keepHeaviestStacks(maxStacks);
     }
-    if (coarsener.tooLarge()) {
-      coarsener.shrinkRows();
+    if (gentle.tooLarge()) {
+      gentle.giveUpTasksAndWindows();
+      new Coarsener(table, maxRows).giveUpStagesAndStacks();
     }
   }
 
@@ -47,8 +51,8 @@ public final class Coarsener {
     return table.size() > maxRows;
   }
 
-  private void shrinkRows() {
-    Set<String> telling = tellingTasks();
+  private void giveUpTasksAndWindows() {
+    Set<String> telling = table.followed.keepTelling(table.rows());
     relabel(
         labels -> telling.contains(labels.get(Label.TASK)) ? labels : labels.without(Label.TASK));
     widenWindows(30);
@@ -58,6 +62,9 @@ public final class Coarsener {
                 ? labels
                 : labels.without(Label.EXECUTOR, Label.HOST));
     widenWindows(1);
+  }
+
+  private void giveUpStagesAndStacks() {
     relabel(labels -> labels.without(Label.TASK, Label.EXECUTOR, Label.HOST));
     for (int kept = maxRows / 4; tooLarge(); kept /= 4) {
       keepHeaviestLabels(kept / 4);
@@ -68,27 +75,6 @@ public final class Coarsener {
         return;
       }
     }
-  }
-
-  /** Each stage's slowest and median tasks: what it takes to explain a straggler. */
-  private Set<String> tellingTasks() {
-    Map<String, Map<String, Long>> stages = new HashMap<>();
-    for (Row row : table.rows()) {
-      String task = row.labels.get(Label.TASK);
-      if (task != null) {
-        stages
-            .computeIfAbsent(row.labels.get(Label.STAGE), stage -> new HashMap<>())
-            .merge(task, row.weight(), Long::sum);
-      }
-    }
-    Set<String> telling = new HashSet<>();
-    for (Map<String, Long> tasks : stages.values()) {
-      List<String> ranked = heaviest(tasks, tasks.size());
-      int median = ranked.size() / 2;
-      telling.addAll(ranked.subList(0, Math.min(SLOWEST_TASKS, ranked.size())));
-      telling.addAll(ranked.subList(median, Math.min(median + TYPICAL_TASKS, ranked.size())));
-    }
-    return telling;
   }
 
   private void keepHeaviestLabels(int count) {

@@ -10,6 +10,7 @@ public final class Table {
   public final Coverage coverage = new Coverage();
   public final WorkloadRecords workload = new WorkloadRecords();
   public final MemorySeries memory = new MemorySeries();
+  public final FollowedTasks followed = new FollowedTasks();
 
   private Map<Row, Row> rows = new HashMap<>();
 
@@ -33,6 +34,7 @@ public final class Table {
     coverage.addAll(other.coverage);
     workload.addAll(other.workload);
     memory.points.addAll(other.memory.points);
+    followed.addAll(other.followed);
   }
 
   /** Moves each row to another stack. Should the function fail, the table stays as it was. */

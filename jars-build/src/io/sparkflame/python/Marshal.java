@@ -76,7 +76,8 @@ final class Marshal {
       case '{':
         Map<Object, Object> map = new LinkedHashMap<>();
         for (Object key; (key = next(nesting)) != END_OF_DICT; ) {
-          map.put(key, next(nesting));
+          // A key that is a list of shared lists could take forever to hash.
+          map.put((Long) key, next(nesting));
         }
         return map;
       default:

@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * A writer's segments, oldest first, in bounded memory. The store copies it, so data that cannot be
@@ -119,19 +120,35 @@ public final class Archive {
     return (int) (Math.log(segment.span() + 0.5) / Math.log(GROUP));
   }
 
-  /** Gives up detail where it is oldest for its resolution, until a quarter of the room is free. */
+  /**
+   * Until a quarter of the room is free. Dense segments are spared while they fit into half of it.
+   */
   private void compactToFit(List<Segment> next) {
     estimatedBytes = bytesOf(next);
     while (estimatedBytes > maxBytes * 3 / 4 && next.size() > 2) {
-      int best = 0;
-      double bestScore = 0;
-      int bestEnd = 2;
-      for (int from = 0; from + 2 < next.size(); from++) {
-        int to = from + 2;
-        int rows = next.get(from).rows.size() + next.get(from + 1).rows.size();
-        while (rows < 2 * maxRows() && to + 1 < next.size()) {
-          rows += next.get(to++).rows.size();
-        }
+      long denseRows = next.stream().filter(x -> x.isDense).mapToLong(x -> x.rows.size()).sum();
+      boolean mustMergeDense = denseRows * ROW_BYTES > maxBytes / 2;
+      if (!mergeBestRun(next, segment -> segment.isDense == mustMergeDense)) {
+        mergeBestRun(next, segment -> true);
+      }
+      estimatedBytes = bytesOf(next);
+    }
+  }
+
+  /** Gives up detail where it is oldest for its resolution. The newest segment stays as it is. */
+  private boolean mergeBestRun(List<Segment> next, Predicate<Segment> isAllowed) {
+    int best = -1;
+    int bestEnd = 0;
+    double bestScore = -1;
+    for (int from = 0; from + 2 < next.size(); from++) {
+      int to = from;
+      int rows = 0;
+      while ((to < from + 2 || rows < 2 * maxRows())
+          && to + 1 < next.size()
+          && isAllowed.test(next.get(to))) {
+        rows += next.get(to++).rows.size();
+      }
+      if (to >= from + 2) {
         double span = next.get(to - 1).last - next.get(from).first + 1;
         double score = (double) rows * (sequence - next.get(to - 1).last + 1) / span;
         if (score > bestScore) {
@@ -140,17 +157,21 @@ public final class Archive {
           bestScore = score;
         }
       }
-      merge(next, best, bestEnd);
-      estimatedBytes = bytesOf(next);
     }
+    if (best >= 0) {
+      merge(next, best, bestEnd);
+    }
+    return best >= 0;
   }
 
   private void merge(List<Segment> next, int from, int to) {
     List<Segment> run = next.subList(from, to);
     Segment newest = run.get(run.size() - 1);
+    boolean wasDense = run.stream().anyMatch(segment -> segment.isDense);
     Table table = Segment.merge(run);
-    Coarsener.shrink(table, maxRows() / 2, maxStacks() / 2);
+    Coarsener.shrink(table, maxRows() / 2, maxRows(), maxStacks());
     Segment merged = new Segment(run.get(0).first, newest.last, table, newest.end);
+    merged.isDense = wasDense || table.size() > maxRows() / 2;
     run.clear();
     next.add(from, merged);
   }
@@ -161,7 +182,8 @@ public final class Archive {
     long bytes = 0;
     for (Segment segment : some) {
       bytes += 1000 + 100L * segment.coverage.executors.size() + segment.workload.bytes();
-      bytes += (long) MemorySeries.POINT_BYTES * segment.memory.points.size();
+      bytes +=
+          (long) MemorySeries.POINT_BYTES * segment.memory.points.size() + segment.followed.bytes();
       for (Row row : segment.rows) {
         bytes += ROW_BYTES;
         bytes += stacks.add(row.stack) ? 40 + 4 * row.stack.depth() : 0;

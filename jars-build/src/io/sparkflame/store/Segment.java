@@ -1,6 +1,7 @@
 package io.sparkflame.store;
 
 import io.sparkflame.model.Coverage;
+import io.sparkflame.model.FollowedTasks;
 import io.sparkflame.model.MemorySeries;
 import io.sparkflame.model.Row;
 import io.sparkflame.model.Table;
@@ -19,6 +20,10 @@ public final class Segment {
   public final Coverage coverage;
   public final WorkloadRecords workload;
   public final MemorySeries memory;
+  final FollowedTasks followed;
+
+  /** Merging it again would cost stacks or telling tasks. */
+  boolean isDense;
 
   /** When its newest window ends, in milliseconds since the epoch. */
   public final long end;
@@ -31,6 +36,7 @@ public final class Segment {
     coverage = table.coverage;
     workload = table.workload;
     memory = table.memory;
+    followed = table.followed;
     end = rows.stream().mapToLong(row -> row.window.end).max().orElse(time);
   }
 
@@ -41,6 +47,7 @@ public final class Segment {
       table.coverage.addAll(segment.coverage);
       table.workload.addAll(segment.workload);
       table.memory.points.addAll(segment.memory.points);
+      table.followed.addAll(segment.followed);
     }
     return table;
   }

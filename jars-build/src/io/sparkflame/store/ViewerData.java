@@ -33,6 +33,7 @@ public final class ViewerData {
       segment.rows.stream().filter(chosen).forEach(table::add);
       table.workload.addAll(segment.workload);
       table.workload.shrink(MAX_RECORD_BYTES, table.coverage);
+      table.followed.addAll(segment.followed);
       table.memory.points.addAll(segment.memory.points);
       table.memory.shrink(maxRows / ROWS_PER_POINT, table.coverage);
       if (table.size() > maxRows) {

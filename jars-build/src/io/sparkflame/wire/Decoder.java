@@ -46,7 +46,10 @@ public final class Decoder {
   public Message.Reply decode(byte[] bytes, BiConsumer<String, Message> receiver)
       throws IOException {
     int bodyEnd = 4 + ByteBuffer.wrap(bytes).getInt();
-    Input in = bodyEnd > bytes.length ? null : new Input(Arrays.copyOfRange(bytes, 4, bodyEnd));
+    Input in =
+        bodyEnd < 4 || bodyEnd > bytes.length
+            ? null
+            : new Input(Arrays.copyOfRange(bytes, 4, bodyEnd));
     if (in == null || in.number() != Encoder.VERSION) {
       throw new IOException("an executor runs another version of the sparkflame jar");
     }
@@ -55,7 +58,7 @@ public final class Decoder {
     if (sequence <= sequences.getOrDefault(name, 0L)) {
       return Message.Reply.ACCEPTED;
     }
-    Long[] fingerprints = new Long[in.count()];
+    Long[] fingerprints = new Long[in.length()];
     Arrays.setAll(fingerprints, index -> in.fingerprint());
     if (heldBytes > maxBytes) {
       stacks.clear();
@@ -75,7 +78,7 @@ public final class Decoder {
     }
     for (int left = in.count(); left > 0; left--) {
       int stage = in.count();
-      Long[] ids = new Long[in.count()];
+      Long[] ids = new Long[in.length()];
       Arrays.setAll(ids, index -> in.number());
       message.addMetricsInUse(stage, Arrays.asList(ids));
     }
@@ -107,13 +110,13 @@ public final class Decoder {
   }
 
   private void readRows(Input in, Stack[] used, Table table) {
-    Window[] rowWindows = new Window[in.count()];
+    Window[] rowWindows = new Window[in.length()];
     for (int index = 0; index < rowWindows.length; index++) {
       long start = in.number();
       rowWindows[index] = windows.intern(new Window(start, start + in.number()));
     }
     List<String> labelTexts = new ArrayList<>();
-    Labels[] labelSets = new Labels[in.count()];
+    Labels[] labelSets = new Labels[in.length()];
     for (int index = 0; index < labelSets.length; index++) {
       String[] values = new String[Label.values().length];
       for (int label = 0; label < values.length; label++) {

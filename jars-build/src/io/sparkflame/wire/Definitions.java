@@ -10,6 +10,8 @@ import java.util.function.BiConsumer;
 
 /** Stacks spelt out, in a block of their own, which a driver that knows them all never inflates. */
 final class Definitions {
+  private static final int MAX_DEPTH = 64 * Stack.MAX_DEPTH;
+
   private Definitions() {}
 
   static byte[] write(TreeSet<Stack> stacks) throws IOException {
@@ -38,7 +40,11 @@ final class Definitions {
     for (int left = in.count(); left > 0; left--) {
       long fingerprint = in.fingerprint();
       int shared = in.count();
-      String[] frames = new String[in.count()];
+      int size = in.count();
+      if (size > MAX_DEPTH) {
+        throw new IOException("a stack in a message is deeper than any that an executor sends");
+      }
+      String[] frames = new String[size];
       System.arraycopy(previous, 0, frames, 0, shared);
       for (int depth = shared; depth < frames.length; depth++) {
         frames[depth] = in.text(texts);

@@ -11,6 +11,8 @@ import java.util.zip.InflaterInputStream;
 
 /** Reads what {@link Output} wrote. */
 final class Input {
+  private static final int MAX_BYTES = 64 << 20;
+
   private final byte[] bytes;
   private int position;
 
@@ -20,6 +22,9 @@ final class Input {
       byte[] buffer = new byte[8192];
       for (int count; (count = inflater.read(buffer)) > 0; ) {
         plain.write(buffer, 0, count);
+        if (plain.size() > MAX_BYTES) {
+          throw new IOException("a message is larger than any that an executor sends");
+        }
       }
     }
     bytes = plain.toByteArray();
@@ -38,6 +43,15 @@ final class Input {
 
   int count() {
     return Math.toIntExact(number());
+  }
+
+  /** Of an array. Damage must not fill the driver's heap. */
+  int length() {
+    int length = count();
+    if (length > bytes.length - position) {
+      throw new IllegalArgumentException("a length in a message is longer than the message");
+    }
+    return length;
   }
 
   long fingerprint() {

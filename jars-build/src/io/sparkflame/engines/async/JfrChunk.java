@@ -17,6 +17,7 @@ final class JfrChunk {
 
   private static final int METADATA_AT = 24;
   private static final int CONSTANTS = 1;
+  private static final int MAX_NESTING = 12;
 
   /** A type, and the places of its constants. */
   private static final class Type {
@@ -76,7 +77,7 @@ final class JfrChunk {
         return null;
       }
       position = place;
-      return (Value) read(target);
+      return (Value) read(target, 0);
     }
   }
 
@@ -101,7 +102,7 @@ final class JfrChunk {
         kind -> {
           Type type = kind > CONSTANTS ? types.get(kind) : null;
           if (type != null && names.contains(type.name)) {
-            receiver.accept((Value) read(type));
+            receiver.accept((Value) read(type, 0));
           }
         });
   }
@@ -109,12 +110,12 @@ final class JfrChunk {
   private void eachEvent(java.util.function.LongConsumer atFields) {
     for (int start = HEADER_BYTES; start < bytes.length; ) {
       position = start;
-      int size = (int) number();
-      if (size < 2) {
-        throw new IllegalStateException("a JFR event has no size");
+      long size = number();
+      if (size < 2 || size > bytes.length - start) {
+        throw new IllegalStateException("a JFR event has a wrong size");
       }
       atFields.accept(number());
-      start += size;
+      start += (int) size;
     }
   }
 
@@ -130,26 +131,42 @@ final class JfrChunk {
     return value | (bytes[position++] & 0xffL) << 56;
   }
 
+  /** Of a text or an array. Damage must not fill the job's heap. */
+  private int length() {
+    long length = number();
+    if (length < 0 || length > bytes.length - position) {
+      throw new IllegalStateException("a length in a JFR chunk is longer than the chunk");
+    }
+    return (int) length;
+  }
+
+  private static int deeper(int nesting) {
+    if (nesting >= MAX_NESTING) {
+      throw new IllegalStateException("a JFR chunk is nested too deeply");
+    }
+    return nesting + 1;
+  }
+
   /** async-profiler writes null, empty and UTF-8 strings only. */
   private String string() {
     if (number() < 3) {
       return "";
     }
-    int length = (int) number();
+    int length = length();
     position += length;
     return new String(bytes, position - length, length, StandardCharsets.UTF_8);
   }
 
-  private Object read(Type type) {
+  private Object read(Type type, int nesting) {
     if (type.members.isEmpty()) {
       return type.name.equals("java.lang.String") ? string() : (Object) number();
     }
     Value value = new Value(type);
     for (int index = 0; index < value.fields.length; index++) {
       Member member = type.members.get(index);
-      Object[] items = new Object[member.isArray ? (int) number() : 1];
+      Object[] items = new Object[member.isArray ? length() : 1];
       for (int item = 0; item < items.length; item++) {
-        items[item] = member.isConstant ? (Object) number() : read(member.type);
+        items[item] = member.isConstant ? (Object) number() : read(member.type, deeper(nesting));
       }
       value.fields[index] = member.isArray ? items : items[0];
     }
@@ -157,9 +174,9 @@ final class JfrChunk {
   }
 
   /** Most constants are never needed, so none is decoded until it is. */
-  private void skip(Type type) {
+  private void skip(Type type, int nesting) {
     if (type.members.isEmpty() && (number() == 3 & type.name.equals("java.lang.String"))) {
-      int length = (int) number();
+      int length = length();
       position += length;
     }
     for (Member member : type.members) {
@@ -167,7 +184,7 @@ final class JfrChunk {
         if (member.isConstant) {
           number();
         } else {
-          skip(member.type);
+          skip(member.type, deeper(nesting));
         }
       }
     }
@@ -180,7 +197,7 @@ final class JfrChunk {
       for (long left = number(); left > 0; left--) {
         long key = number();
         type.constants.put(key, position);
-        skip(type);
+        skip(type, 0);
       }
     }
   }
@@ -193,12 +210,12 @@ final class JfrChunk {
 
   private void readMetadata() {
     skipNumbers(5);
-    String[] strings = new String[(int) number()];
+    String[] strings = new String[length()];
     Arrays.setAll(strings, index -> string());
-    readElement(strings, null);
+    readElement(strings, null, 0);
   }
 
-  private void readElement(String[] strings, Type owner) {
+  private void readElement(String[] strings, Type owner, int nesting) {
     String element = strings[(int) number()];
     Map<String, String> attributes = new HashMap<>();
     for (long left = number(); left > 0; left--) {
@@ -216,7 +233,7 @@ final class JfrChunk {
       owner.members.add(member);
     }
     for (long left = number(); left > 0; left--) {
-      readElement(strings, type);
+      readElement(strings, type, deeper(nesting));
     }
   }
 

@@ -37,6 +37,9 @@ final class JfrEvents {
 
   private static final int MAX_KNOWN_STACKS = 20_000;
 
+  /** async-profiler ends a batch at a thousand. */
+  private static final int MAX_BATCH = 10_000;
+
   private final long wallIntervalNanos;
   private final long cpuIntervalNanos;
   private final FrameNames names;
@@ -112,6 +115,9 @@ final class JfrEvents {
     boolean sleeps = record.follow("state").text("name").equals("STATE_SLEEPING");
     String state = !sleeps ? Sample.RUNNING : isAtMonitor(stack) ? Sample.BLOCKED : Sample.WAITING;
     long samples = record.number("samples");
+    if (samples > MAX_BATCH) {
+      throw new IllegalStateException("a JFR event claims " + samples + " samples");
+    }
     for (long index = 0; index < samples; index++) {
       long time =
           record.number("startTime") + record.number("timeSpan") * index / Math.max(1, samples - 1);

@@ -2,6 +2,7 @@ package io.sparkflame.engines.perf;
 
 import io.sparkflame.model.Coverage;
 import io.sparkflame.model.Interner;
+import io.sparkflame.model.Stack;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -15,7 +16,8 @@ final class PerfScript {
   static final String FIELDS = "comm,pid,tid,time,ip,sym,dso";
 
   private static final Pattern HEADER =
-      Pattern.compile("\\s*(.*?) +(\\d+)/(\\d+) +(\\d+)\\.(\\d{6}):.*");
+      Pattern.compile("\\s*+(.{0,64}?) ++(\\d{1,9})/(\\d{1,9}) +(\\d{1,9})\\.(\\d{6}):.*");
+  private static final Pattern FRAME = Pattern.compile("\\s*+[0-9a-f]{1,16} ");
   private static final int MAX_WAITING = 50_000;
 
   static final class Event {
@@ -54,8 +56,10 @@ final class PerfScript {
         } else {
           complaint = line;
         }
-      } else if (event != null) {
-        event.frames.add(frames.intern(frameOf(line.trim())));
+      } else if (event != null && event.frames.size() < Stack.MAX_DEPTH) {
+        boolean isWhole =
+            FRAME.matcher(line).lookingAt() && line.contains(" (") && line.endsWith(")");
+        event.frames.add(isWhole ? frames.intern(frameOf(line.trim())) : "[unknown]");
       }
     }
     keep(event);
