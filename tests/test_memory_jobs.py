@@ -3,7 +3,6 @@
 import json
 
 import pytest
-from support.browser import report_of
 from support.cluster import job, marked_line, run_job
 from support.profiles import cli
 
@@ -94,10 +93,11 @@ def test_the_job_itself_reports_the_deaths(run):
     assert found["memory"] == run.profile.explain().to_json()["memory"]
 
 
-def test_the_jobs_page_and_the_commands_show_the_same_memory(run, viewer):
+def test_the_jobs_page_and_the_commands_show_the_same_memory(run, viewer, tmp_path):
     peak = f"at its peak: {run.profile.explain().memory.executor_peak / MB:,.0f} MB"
-    grown = f"{run.profile.filter(metric='memory').total / MB:,.2f} MiB"
-    for page in (run.folder / "report.html", report_of(run.folder / "segments")):
+    grown = pytest.approx(run.profile.filter(metric="memory").total / MB, abs=0.0051)
+    cli("report", run.folder, "-o", tmp_path / "report.html")
+    for page in (run.folder / "report.html", tmp_path / "report.html"):
         viewer.open(page).go(metric="memory")
         assert peak in viewer.text("#memory-text")
-        assert viewer.text("#total") == grown
+        assert float(viewer.text("#total").removesuffix(" MiB").replace(",", "")) == grown

@@ -178,6 +178,8 @@ def test_perfs_names(load, frame, name):
             "a.B$$Lambda.run:-1 3\n",
         ),
         ("App/Model.rb:3;main line 12 5\n", "App/Model.rb:3;main line 12 5\n"),
+        ('"main" prio=5;a;b 3\n', '"main" prio=5;a;b 3\n'),
+        ('process 1:"a";f;json "x";g 5\n', 'f;json "x";g 5\n'),
         ("P1;T0:7f;a.py:f:1 12000\n", "a.py:f:1 12000\n"),
     ],
 )

@@ -26,7 +26,7 @@ def read(document: Any, sink: Sink, seen: set[int]) -> str:
         path[depth:] = [name if has_line else str(node["name"])]
         children = node.get("children") or []
         waiting += [(depth + 1, child) for child in children]
-        if own := node["value"] - sum(child["value"] for child in children):
+        if own := float(node["value"]) - sum(float(child["value"]) for child in children):
             leaf_line = max(0, int(line)) if has_line else 0
             sink.add(sink.stack_or_marker(path[1:]), BARE, own, own, line=leaf_line)
     return _EXPECTED

@@ -21,8 +21,8 @@ _LONGEST_NUMBER = 60
 _THREAD_ROOT = re.compile(
     r"(\[(?P<jvm>[^;]*?) ?tid=\d+\]"
     r"|P\d+;T[\da-f:]+"
-    r'|(process \d+:".*";)?thread \(\w+\)(: (?P<python>[^;]*))?'
-    r'|process \d+:".*")(;|$)'
+    r'|(process \d+:".*?"(;|$))+(thread \(\w+\)(: (?P<process>[^;]*))?)?'
+    r"|thread \(\w+\)(: (?P<python>[^;]*))?)((?<=;)|;|$)"
 )
 _AUSTINS_MODE = re.compile(r"# mode: (wall|cpu)")
 # jcmd numbers a dump's threads with the same sign.
@@ -136,7 +136,7 @@ def _add_all(pending: dict[str, float], sink: Sink) -> None:
         labels: LabelPairs = ()
         root = None if sink.options.raw else _THREAD_ROOT.match(text)
         if root:
-            text, labels = text[root.end() :], thread_labels(root["jvm"] or root["python"] or "")
+            text, labels = text[root.end() :], thread_labels(root["jvm"] or root["process"] or root["python"] or "")
         stack = sink.stack_or_marker(chain.from_iterable(map(frames_in, _pieces(text))))
         if origin is None:
             sink.add_number(stack, number, labels)

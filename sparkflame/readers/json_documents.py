@@ -15,6 +15,7 @@ from sparkflame.readers.sink import Sink
 _START = r'(?:\{\s*"|\[\s*[{\]])'
 _AT_START = re.compile(rf"\s*{_START}")
 _NEXT = re.compile(rf"(?m)(?:^\ufeff?|(?<=\]))(?={_START})")
+_KNOWN_KEY = re.compile(r'"(stackTrace|threadDump|endTimestamp|endValue)" ?:')
 _LOG_LINE = re.compile(r'\{.{0,200}"level": ?"[A-Z]+"')
 _BLANKS = re.compile(r"[\s\ufeff]*")
 _MOST_DAMAGED = 100
@@ -22,8 +23,7 @@ _MOST_DAMAGED = 100
 
 def recognises(head: str) -> bool:
     """A loop that saves dumps may print the date before each."""
-    has_dump = '"threadName"' in head and '"stackTrace"' in head
-    return has_dump or bool(_AT_START.match(head) and not _LOG_LINE.match(head))
+    return bool(_KNOWN_KEY.search(head) or _AT_START.match(head)) and not _LOG_LINE.match(head)
 
 
 def read(text: str, sink: Sink) -> str | None:

@@ -15,7 +15,7 @@ def read_rest(document: Any, sink: Sink) -> str:
         frames = trace["elems"] if isinstance(trace, dict) else trace
         # Spark 2 gives one text.
         frames = frames.splitlines() if isinstance(frames, str) else frames
-        add_thread(sink, str(thread["threadName"]), str(thread["threadState"]), frames)
+        add_thread(sink, str(thread["threadName"] or ""), str(thread["threadState"]), frames)
     return EXPECTED
 
 
@@ -26,5 +26,5 @@ def read_jcmd(document: Any, sink: Sink) -> str:
         for thread in container["threads"]:
             frames = list(thread["stack"])
             if not only_carries(sink, frames):
-                add_thread(sink, str(thread["name"]), str(thread.get("state", "")), frames, time)
+                add_thread(sink, str(thread["name"] or ""), str(thread.get("state", "")), frames, time)
     return EXPECTED

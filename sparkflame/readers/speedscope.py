@@ -27,13 +27,13 @@ def read(document: Any, sink: Sink) -> str:
         if metric is None:
             sink.left_out["profiles of memory that was freed"] += 1
             continue
-        is_sampled = profile["type"] == "sampled"
+        is_sampled = "events" not in profile
         # Unless all weigh the same, an entry may be the sum of any number of samples.
         is_counted = is_sampled and len(set(profile["weights"])) == 1 and not _is_ours(document)
         if not (is_counted or metric == BARE):
             sink.mark_uncounted()
         for numbers, weight in _samples(profile) if is_sampled else _spans(profile):
-            value = weight * _MICROS.get(profile["unit"], 1)
+            value = float(weight) * _MICROS.get(profile["unit"], 1)
             count = value if metric == BARE else 1 if is_counted else value / USUAL_INTERVAL
             stack = sink.stack_or_marker(map(frames.__getitem__, numbers))
             sink.add(stack, metric, value, count, thread_labels(thread))
@@ -46,7 +46,7 @@ def _is_ours(document: Any) -> bool:
 
 def _subject(profile: Any, document: Any) -> tuple[str | None, str]:
     """Its metric and its thread. The format has neither, so each tool puts them in the name."""
-    name, unit = str(profile.get("name", "")), profile["unit"]
+    name, unit = str(profile.get("name") or "").replace("\xa0", " "), profile["unit"]
     if _is_ours(document) and name in METRICS:
         return name, ""
     if austins := _AUSTINS.fullmatch(name):

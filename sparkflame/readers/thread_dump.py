@@ -18,6 +18,8 @@ _MOST_INTRUDERS = 200
 _SPACES = str.maketrans(dict.fromkeys("\xa0\u2007\u2009\u202f", " "))
 
 _TITLE = re.compile(r"Full thread dump|Process Thread Dump|^0SECTION ")
+# Some tools fold a dump with each thread's header as its root frame.
+_FOLDED = re.compile(r"\S;[^\s;][^;]* \d+\s*$")
 _WITHIN_STACK = re.compile(r"(^|\s|#011)- +(lock|waiting|parking|blocked|eliminated)|^5XESTACK")
 _THROWN = re.compile(r"(^|\s)(Caused by: |Suppressed: |[\w$.]+(Exception|Error|Throwable)(:|\s*$))")
 _ROOT = re.compile(r"java[./]lang[./]Thread\.run$|ForkJoinWorkerThread\.run$")
@@ -27,7 +29,7 @@ _END_OF_THROWN = re.compile(r"\.\.\. \d+ (more|common frames)")
 
 def begins_with(line: str) -> bool:
     line = _tidy(line)
-    return bool(_TITLE.search(line) or header_of(line))
+    return bool(_TITLE.search(line) or header_of(line)) and not _FOLDED.search(line)
 
 
 def _tidy(line: str) -> str:

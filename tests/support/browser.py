@@ -47,11 +47,17 @@ class Viewer:
     def total(self):
         return seconds(self.text("#total"))
 
+    def _scrolled_to(self, row, canvas):
+        """Playwright scrolls to a tall graph's middle, which can leave its top rows out of sight."""
+        graph = self.page.locator(canvas)
+        graph.evaluate("(x, y) => scrollBy(0, x.getBoundingClientRect().top + y - 300)", row * ROW)
+        return graph
+
     def click_frame(self, row, x=5, canvas="#graph", **options):
-        self.page.locator(canvas).click(position={"x": x, "y": row * ROW + 9}, **options)
+        self._scrolled_to(row, canvas).click(position={"x": x, "y": row * ROW + 9}, **options)
 
     def frame_at(self, row, x=5, canvas="#graph"):
-        self.page.locator(canvas).hover(position={"x": x, "y": row * ROW + 9})
+        self._scrolled_to(row, canvas).hover(position={"x": x, "y": row * ROW + 9})
         return self.text("#tooltip").splitlines()[:2]
 
     def rows(self, table):

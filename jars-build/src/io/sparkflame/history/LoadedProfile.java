@@ -82,7 +82,7 @@ final class LoadedProfile {
         table.coverage.note("some windows are missing: they expired, or were deleted");
       }
       reached = last(name);
-      archive.add(table, NO_TIME);
+      archive.addStored(table, NO_TIME);
       loaded.add(name.group());
     }
     if (info == null && !loaded.isEmpty()) {

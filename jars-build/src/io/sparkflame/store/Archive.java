@@ -63,10 +63,19 @@ public final class Archive {
   }
 
   /** Takes ownership of the table. */
-  public synchronized void add(Table table, long now) {
+  public void add(Table table, long now) {
+    add(table, now, maxRows());
+  }
+
+  /** The same for a stored segment, whose driver may have had a larger heap than this process. */
+  public void addStored(Table table, long now) {
+    add(table, now, 2 * maxRows());
+  }
+
+  private synchronized void add(Table table, long now, int mostRows) {
     List<Segment> next = new ArrayList<>(segments);
     if (!table.isEmpty()) {
-      Coarsener.shrink(table, maxRows(), maxStacks());
+      Coarsener.shrink(table, maxRows(), mostRows, mostRows / 2);
       sequence++;
       next.add(new Segment(sequence, sequence, table, now));
       estimatedBytes += bytesOf(next.subList(next.size() - 1, next.size()));
@@ -126,8 +135,9 @@ public final class Archive {
   private void compactToFit(List<Segment> next) {
     estimatedBytes = bytesOf(next);
     while (estimatedBytes > maxBytes * 3 / 4 && next.size() > 2) {
-      long denseRows = next.stream().filter(x -> x.isDense).mapToLong(x -> x.rows.size()).sum();
-      boolean mustMergeDense = denseRows * ROW_BYTES > maxBytes / 2;
+      List<Segment> dense = new ArrayList<>(next);
+      dense.removeIf(segment -> !segment.isDense);
+      boolean mustMergeDense = bytesOf(dense) > maxBytes / 2;
       if (!mergeBestRun(next, segment -> segment.isDense == mustMergeDense)) {
         mergeBestRun(next, segment -> true);
       }
