@@ -64,6 +64,12 @@ def test_bad_lines_are_counted_from_the_first(merged):
     assert "skipped 3 lines, starting at line 3" in result.stderr
 
 
+def test_long_stacks_that_end_alike_stay_apart(merged):
+    tail = ";".join(f"frame{number}" for number in range(300))
+    text = f"a;{tail} 1\nb;{tail}  20 \na;{tail}\t300\nb;{tail} 4\n"
+    assert merged(text).stdout == f"a;{tail} 301\nb;{tail} 24\n"
+
+
 def test_fractions_huge_counts_and_other_scripts_survive(merged):
     text = "a 0.125\nb 9007199254740992\n主;计算 7\n"
     assert merged(text).stdout == text

@@ -9,7 +9,12 @@ from support import TESTS
 from support.profiles import cli, sample, write_segment
 
 import sparkflame
+from sparkflame.model import ProfileBuilder
+from sparkflame.readers.integers import integers_in
+from sparkflame.readers.segment import parse_lines
+from sparkflame.readers.stack_decoder import StackDecoder
 from sparkflame.readers.store import count_absent
+from sparkflame.renderers.segment import encode
 
 
 def test_a_compacted_segment_replaces_those_that_are_not_deleted_yet(tmp_path):
@@ -113,3 +118,27 @@ def test_load_warns_of_what_the_profile_lacks(tmp_path):
     write_segment(tmp_path, [sample("a", 10)], coverage={"executors": {"7": "seen"}})
     with pytest.warns(sparkflame.SparkflameWarning, match="nothing came from executors 7"):
         sparkflame.load(tmp_path)
+
+
+@given(st.lists(st.integers(0, 9) | st.integers(0, 10**8) | st.integers(0, 2**62)))
+def test_numbers_are_read_as_json_reads_them(numbers):
+    assert integers_in(",".join(map(str, numbers)).encode()).tolist() == numbers
+
+
+@pytest.mark.parametrize("text", [b",", b"1,", b",1", b"1,,2", b"1;2", b"12,-3", b"1, 2", b"a"])
+def test_anything_else_in_a_column_is_damage(text):
+    with pytest.raises(ValueError, match="more than numbers"):
+        integers_in(text)
+
+
+@given(st.lists(st.lists(st.lists(st.sampled_from("abc"), min_size=1), min_size=1), min_size=1))
+def test_stacks_come_back_whole_from_segments_that_share_them(segments):
+    builder = ProfileBuilder()
+    decoder = StackDecoder(builder)
+    for stacks in segments:
+        own = ProfileBuilder()
+        own.add_rows({"stack": own.stack_ids(map(tuple, stacks))})
+        own.label_ids([{}])
+        records = parse_lines(gzip.decompress(encode(own.build())), "test")
+        ids = decoder.ids(records[1])
+        assert [builder.build().stacks[each] for each in ids] == sorted(set(map(tuple, stacks)))

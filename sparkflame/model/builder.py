@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from sparkflame.model.profile import Profile
 
 _ROWS_BEFORE_ADDING_UP = 2_000_000
-_ROWS_FOR_THREADS = 1_000_000
 
 
 class ProfileBuilder:
@@ -153,11 +151,7 @@ class ProfileBuilder:
         return [name for name in (*METRICS, TIME) if any(name in batch for batch in self._batches)]
 
     def _columns(self, metrics: list[str]) -> dict[str, Column]:
-        names = (*KEY_COLUMNS, "count", *metrics)
-        if sum(len(batch["stack"]) for batch in self._batches) < _ROWS_FOR_THREADS:
-            return dict(zip(names, map(self._join, names)))
-        with ThreadPoolExecutor(2) as pool:
-            return dict(zip(names, pool.map(self._join, names)))
+        return {name: self._join(name) for name in (*KEY_COLUMNS, "count", *metrics)}
 
     def _join(self, name: str) -> Column:
         """Zeros are not written, so that a column of them takes no memory."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from sparkflame.model.terms import BARE
-from sparkflame.readers.sink import Sink
+from sparkflame.readers.sink import NO_STACK, Sink
 
 _EXPECTED = "flame graph of Flink's; they must be turned on, and the first answer has none"
 
@@ -28,5 +28,5 @@ def read(document: Any, sink: Sink, seen: set[int]) -> str:
         waiting += [(depth + 1, child) for child in children]
         if own := float(node["value"]) - sum(float(child["value"]) for child in children):
             leaf_line = max(0, int(line)) if has_line else 0
-            sink.add(sink.stack_or_marker(path[1:]), BARE, own, own, line=leaf_line)
+            sink.add(sink.id_of(sink.names(path[1:]) or NO_STACK), BARE, own, own, line=leaf_line)
     return _EXPECTED

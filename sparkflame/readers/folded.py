@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Collection, Iterator
-from functools import lru_cache
 from itertools import chain
 
 from sparkflame.readers import thread_dump, uber
 from sparkflame.readers.limits import Unreadable
+from sparkflame.readers.long_lines import LONG, LongLines
 from sparkflame.readers.own_folded import has_own_frames, origin_of
-from sparkflame.readers.sink import USUAL_INTERVAL, LabelPairs, Sink, thread_labels
+from sparkflame.readers.sink import NO_STACK, USUAL_INTERVAL, LabelPairs, Sink, thread_labels
 
 _NUMBER = re.compile(r"\+?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,2})?", re.ASCII)
 _LONGEST_NUMBER = 60
@@ -31,19 +30,17 @@ _SECOND_COLUMN = re.compile(r"(?<!\bline)\s\d+(\.\d+)?\s*$")
 
 # The text of distinct stacks that is held before they are split into shared frames.
 _MOST_PENDING = 256 << 20
-_PIECE = 500
-_KEPT_PIECES = 10_000
 
 
 def read(lines: Iterator[str], sink: Sink) -> str:
     """Returns what the file should hold. A log turns out to be one only at its first dump."""
     pending: dict[str, float] = {}
     pending_size = used = 0
-    unread = _Unread()
+    unread, long_lines = _Unread(), LongLines(sink.names)
     has_calls = has_added = False
     first = before = ""
     for number, line in enumerate(lines, 1):
-        parts = line.rsplit(None, 1)
+        parts = line.rsplit(None, 1) if len(line) < LONG else long_lines.parts(line)
         if not parts or _COMMENT.match(line):
             if used == 1 and number == 2 and not parts and _could_be_title(first):
                 pending.clear()
@@ -72,7 +69,7 @@ def read(lines: Iterator[str], sink: Sink) -> str:
             first = first or text
             has_calls = has_calls or (";" in text.rstrip(";") and "; " not in text)
             if pending_size > _MOST_PENDING:
-                _add_all(pending, sink)
+                _add_all(pending, long_lines, sink)
                 pending_size, has_added = 0, True
         used += 1
     if not has_calls and unread.count > used > 0:
@@ -83,7 +80,7 @@ def read(lines: Iterator[str], sink: Sink) -> str:
         sink.skip(unread.first, unread.count)
     if has_calls and first in pending and _could_be_title(first):
         sink.note(f"its first line, {first!r}, may be a title; it was counted as a stack")
-    _add_all(pending, sink)
+    _add_all(pending, long_lines, sink)
     return "lines of the form `frame;frame count`, and is no other format that sparkflame reads"
 
 
@@ -110,16 +107,8 @@ def _refuse_two_columns(stacks: Collection[str]) -> None:
         )
 
 
-def _pieces(text: str) -> Iterator[str]:
-    """Stacks that begin alike are cut alike, so most pieces need to be split only once."""
-    start = 0
-    while (end := text.find(";", start + _PIECE)) >= 0:
-        yield text[start:end]
-        start = end + 1
-    yield text[start:]
-
-
-def _add_all(pending: dict[str, float], sink: Sink) -> None:
+def _add_all(pending: dict[str, float], long_lines: LongLines, sink: Sink) -> None:
+    long_lines.forget_texts()
     if not sink.options.raw:
         _refuse_two_columns(pending)
     declared = sink.options.unit
@@ -130,14 +119,14 @@ def _add_all(pending: dict[str, float], sink: Sink) -> None:
         sink.mark_uncounted()
     if origin:
         sink.builder.coverage.samplers |= origin.samplers
-    frames_in = lru_cache(_KEPT_PIECES)(lambda piece: tuple(map(sys.intern, piece.split(";"))))
     while pending:
         text, number = pending.popitem()
         labels: LabelPairs = ()
         root = None if sink.options.raw else _THREAD_ROOT.match(text)
         if root:
-            text, labels = text[root.end() :], thread_labels(root["jvm"] or root["process"] or root["python"] or "")
-        stack = sink.stack_or_marker(chain.from_iterable(map(frames_in, _pieces(text))))
+            thread = root["jvm"] or root["process"] or root["python"] or ""
+            text, labels = text[root.end() :], thread_labels(thread)
+        stack = sink.id_of(long_lines.stack(text) or NO_STACK)
         if origin is None:
             sink.add_number(stack, number, labels)
         else:

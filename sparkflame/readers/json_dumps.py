@@ -26,5 +26,7 @@ def read_jcmd(document: Any, sink: Sink) -> str:
         for thread in container["threads"]:
             frames = list(thread["stack"])
             if not only_carries(sink, frames):
-                add_thread(sink, str(thread["name"] or ""), str(thread.get("state", "")), frames, time)
+                add_thread(
+                    sink, str(thread["name"] or ""), str(thread.get("state", "")), frames, time
+                )
     return EXPECTED

@@ -18,6 +18,7 @@ from sparkflame.model.coverage import STATUSES
 from sparkflame.model.terms import FORMAT_VERSION, LAST_MOMENT, NUMERIC_LABELS, Column
 from sparkflame.model.workload import Workload
 from sparkflame.readers import limits
+from sparkflame.readers.integers import integers_in
 from sparkflame.readers.stack_decoder import SEPARATOR, StackDecoder
 
 DAMAGE = (
@@ -69,7 +70,7 @@ def parse_segment(stream: BinaryIO, name: str) -> list[Any]:
 def parse_lines(text: bytes, name: str) -> list[Any]:
     with _naming_damage(name):
         records = []
-        for line in filter(None, text.split(b"\n")):
+        for line in filter(None, _lines(text)):
             records.append(_parse(line))
             # A newer format's other lines might not even parse.
             _check_version(records[0], name)
@@ -97,36 +98,30 @@ def _check_version(header: Any, name: str) -> None:
         )
 
 
+def _lines(text: bytes) -> Iterator[bytes]:
+    """`split` looks at each byte in turn, and `find` does not."""
+    start = 0
+    while start < len(text):
+        end = text.find(b"\n", start) % (len(text) + 1)
+        yield text[start:end]
+        start = end + 1
+
+
 def _parse(line: bytes) -> Any:
-    """Columns of numbers are most of a profile; numpy reads them in a fraction of json's time."""
     if line.startswith(b'{"kind":"stacks"') and line.endswith(b"]]}"):
         head, found, entries = line[:-3].rpartition(b',"stacks":[[')
         if found:
-            flat = _integers(entries.replace(b"],[", b",%d," % SEPARATOR))
+            flat = integers_in(entries.replace(b"],[", b",%d," % SEPARATOR))
             return {**json.loads(head + b"}"), "stacks": flat}
     if not line.startswith(b'{"kind":"samples"') or b"." in line or b"+" in line:
         return json.loads(line)
-    skeleton, *rest = line.split(b"[")
+    skeleton, end = b"", 0
     columns: list[Column] = []
-    for part in rest:
-        numbers, _, after = part.partition(b"]")
-        skeleton += b"%d%s" % (len(columns), after)
-        columns.append(_integers(numbers))
-    return json.loads(skeleton, parse_int=lambda index: columns[int(index)])
-
-
-def _integers(text: bytes) -> Column:
-    characters = np.frombuffer(text, np.uint8)
-    is_comma = characters == ord(",")
-    is_empty_item = (
-        is_comma[:1].any() or is_comma[-1:].any() or (is_comma[1:] & is_comma[:-1]).any()
-    )
-    if is_empty_item or not (is_comma | (characters - ord("0") < 10)).all():
-        raise ValueError("a column holds more than numbers")
-    # Windows, lines and counts are mostly single digits, which need no parsing.
-    if is_comma[1::2].all():
-        return characters[::2] - ord("0")
-    return _narrow(np.fromstring(text, np.int64, sep=","))
+    while (start := line.find(b"[", end)) >= 0:
+        skeleton += b"%s%d" % (line[end:start], len(columns))
+        end = line.index(b"]", start) + 1
+        columns.append(integers_in(memoryview(line)[start + 1 : end - 1]))
+    return json.loads(skeleton + line[end:], parse_int=lambda index: columns[int(index)])
 
 
 def read_records(

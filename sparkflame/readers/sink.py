@@ -19,6 +19,9 @@ from sparkflame.readers.limits import Unreadable, check_depth, check_frames
 
 LabelPairs = tuple[tuple[str, "str | int"], ...]
 
+NO_STACK = ("[no stack]",)
+"""For formats whose totals include samples with no frames."""
+
 _WINDOW = 10_000_000
 _LARGEST_VALUE = 1e200
 USUAL_INTERVAL = 20_000
@@ -79,17 +82,17 @@ class Sink:
 
     def stack(self, frames: Iterable[str]) -> int | None:
         """The id of these frames, root first; None if there are none."""
-        stack: Stack = tuple(map(self._name_of, frames))
+        stack = self.names(frames)
+        return self.id_of(stack) if stack else None
+
+    def names(self, frames: Iterable[str]) -> Stack:
+        return tuple(filter(None, map(self._name_of, frames)))
+
+    def id_of(self, stack: Stack) -> int:
         check_depth(len(stack))
         self._frames += len(stack)
         check_frames(self._frames, self.size())
-        stack = stack if all(stack) else tuple(filter(None, stack))
-        return self.builder.stack_id(stack) if stack else None
-
-    def stack_or_marker(self, frames: Iterable[str]) -> int | None:
-        """For formats whose totals include samples with no frames."""
-        stack = self.stack(frames)
-        return self.stack(["[no stack]"]) if stack is None else stack
+        return self.builder.stack_id(stack)
 
     def add(
         self,

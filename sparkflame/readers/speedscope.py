@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sparkflame.model.terms import BARE, METRICS, TIME
-from sparkflame.readers.sink import USUAL_INTERVAL, Sink, thread_labels
+from sparkflame.readers.sink import NO_STACK, USUAL_INTERVAL, Sink, thread_labels
 
 _MICROS = {"nanoseconds": 1e-3, "microseconds": 1, "milliseconds": 1e3, "seconds": 1e6}
 _PY_SPYS = re.compile(r'(?:Process \d+ )?Thread \w+(?: "(.*)")?')
@@ -35,7 +35,7 @@ def read(document: Any, sink: Sink) -> str:
         for numbers, weight in _samples(profile) if is_sampled else _spans(profile):
             value = float(weight) * _MICROS.get(profile["unit"], 1)
             count = value if metric == BARE else 1 if is_counted else value / USUAL_INTERVAL
-            stack = sink.stack_or_marker(map(frames.__getitem__, numbers))
+            stack = sink.id_of(sink.names(map(frames.__getitem__, numbers)) or NO_STACK)
             sink.add(stack, metric, value, count, thread_labels(thread))
     return "samples"
 

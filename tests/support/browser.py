@@ -48,7 +48,7 @@ class Viewer:
         return seconds(self.text("#total"))
 
     def _scrolled_to(self, row, canvas):
-        """Playwright scrolls to a tall graph's middle, which can leave its top rows out of sight."""
+        """Playwright scrolls to a tall graph's middle, which can hide its top rows."""
         graph = self.page.locator(canvas)
         graph.evaluate("(x, y) => scrollBy(0, x.getBoundingClientRect().top + y - 300)", row * ROW)
         return graph

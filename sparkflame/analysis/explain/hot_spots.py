@@ -54,17 +54,17 @@ def _heavy_calls(
     index: FrameIndex, values: Column, least: float
 ) -> Iterator[tuple[int, int, str, str]]:
     """The stack, depth, caller and callee, or "", for each telling frame that may be at fault."""
-    most = np.bincount(index.flat, np.repeat(values, np.diff(index.starts)), len(index.frames))
-    is_telling = index.flags(_is_telling).take(index.flat)
+    is_telling = index.flags(_is_telling)[index.flat]
     # A lambda's name says nothing, but its line is the place where a library is called.
     lambdas = index.places(index.flags(lambda x: x.startswith("<lambda> ") and is_users(x)))
     lambdas = lambdas[~np.isin(lambdas + 1, index.starts)]
     is_telling[lambdas] |= index.flags(_is_library)[index.flat[lambdas + 1]]
-    telling = FrameIndex(
-        index.frames, index.flat[is_telling], np.append(0, np.cumsum(is_telling))[index.starts]
-    )
-    places = telling.places(index.flags(is_application) & (most >= least))
-    stacks = telling.stacks_at(places)
+    starts = index.starts - np.searchsorted(np.flatnonzero(~is_telling), index.starts)
+    telling = FrameIndex(index.frames, index.flat[is_telling], starts)
+    places = telling.places(index.flags(is_application))
+    stacks, callers = telling.stacks_at(places), telling.flat[places]
+    is_heavy = np.bincount(callers, values[stacks])[callers] >= least
+    places, stacks = places[is_heavy], stacks[is_heavy]
     is_leaf = places + 1 == telling.starts[stacks + 1]
     callees = np.where(is_leaf, -1, telling.flat.take(places + 1, mode="clip"))
     name_of = [*index.frames, ""].__getitem__
@@ -81,9 +81,9 @@ def _dominant_call(index: FrameIndex, values: Column, whole: float) -> tuple[Cal
     calls: dict[Call, float] = defaultdict(float)
     own: dict[str, float] = defaultdict(float)
     depths: dict[Call, int] = {}
-    sparks = index.places(index.flags(lambda frame: frame.startswith("org.apache.spark.")))
-    first_of_sparks = np.append(sparks, len(index.flat))[np.searchsorted(sparks, index.starts[:-1])]
-    in_spark = (first_of_sparks < np.minimum(index.starts[:-1] + 8, index.starts[1:])).tolist()
+    roots = np.minimum(index.starts[:-1, None] + np.arange(8), index.starts[1:, None] - 1)
+    is_sparks = index.flags(lambda frame: frame.startswith("org.apache.spark."))
+    in_spark = is_sparks[index.flat[roots]].any(axis=1).tolist()
     weights = values.tolist()
     last_stack: dict[object, int] = {}
     for stack, depth, caller, callee in _heavy_calls(index, values, _LEAST_SHARE * whole):
