@@ -1,6 +1,7 @@
 """The real collector and writer under simulated executors, and their memory over a long run.
 
-The stacks are those of a profile folder that is named, or else of a fresh run of the demo.
+The stacks are those of a profile folder that is named, or else of a fresh run of many kinds of
+query, sampled often so that it has many rare stacks.
 """
 
 from __future__ import annotations
@@ -13,12 +14,12 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from harness import class_path, compile_java, print_table
+from harness import JOBS, class_path, compile_java, print_table, run_job
 
 import sparkflame
 from sparkflame.jar import find_java
-from sparkflame.spark.demo import run_demo
 
+QUERIES = "filter aggregate condition key sort generator window json wide shared union imperative"
 CLUSTERS = {1000: 360, 10_000: 18}
 """The number of windows for each number of executors."""
 FIRST_STRAGGLER = 2_000_000_000
@@ -31,6 +32,13 @@ def run(home: Path, main: str, *arguments: object) -> dict[str, Any]:
     command = [find_java(), "-Xmx1g", "-cp", class_path(home), main, *map(str, arguments)]
     done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True)
     return dict(json.loads(done.stdout.splitlines()[-1]))
+
+
+def many_stacks(home: Path) -> Path:
+    job = JOBS.parents[1] / "tests" / "jobs" / "expressions.py"
+    conf = {"spark.sparkflame.interval": "1ms", "spark.sparkflame.budget": "50%"}
+    run_job(home, job, *QUERIES.split(), conf=conf)
+    return home / "sparkflame-profiles"
 
 
 def cluster(home: Path, executors: int, windows: int) -> list[str]:
@@ -74,9 +82,10 @@ def main() -> None:
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
-        real = sparkflame.load(sys.argv[1:] or run_demo(home / "demo"))
+        real = sparkflame.load(sys.argv[1:] or many_stacks(home / "queries"))
+        real = real.filter(metric="cpu", role=["executor", "driver"])
         real.save(home / "stacks.folded")
-        print(f"{len(real.stack_totals()):,} distinct stacks\n")
+        print(f"{len((home / 'stacks.folded').read_text().splitlines()):,} distinct stacks\n")
         compile_java(home, "scale", "io")
         headings = ["executors", "simulated", "of a driver core", "live heap", "network, each"]
         rows = [cluster(home, *size) for size in CLUSTERS.items()]

@@ -1,9 +1,11 @@
-"""The check of Java's layers finds each kind of fault."""
+"""The check of Java's layers finds each kind of fault, and the benchmarks' Java compiles."""
 
 import runpy
+import subprocess
 
 import pytest
 from support import ROOT
+from support.java import BUILD, classpath
 
 LAYERS = runpy.run_path(str(ROOT / "jars-build" / "layers.py"))
 
@@ -23,3 +25,9 @@ def test_a_file_is_checked_against_its_layer(tmp_path, package, code, problem):
     (tmp_path / package).mkdir()
     (tmp_path / package / "A.java").write_text(code)
     assert [problem in each for each in LAYERS["problems"](tmp_path)] == [True] * bool(problem)
+
+
+def test_the_benchmarks_java_still_fits_the_jars_classes(tmp_path):
+    sources = (ROOT / "benchmarks" / "java").rglob("*.java")
+    command = [BUILD["find_javac"](), "-proc:none", "-cp", classpath(), "-d", tmp_path, *sources]
+    assert subprocess.run(command).returncode == 0

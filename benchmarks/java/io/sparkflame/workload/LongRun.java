@@ -7,13 +7,13 @@ import io.sparkflame.driver.ExecutorTracker;
 import io.sparkflame.model.Metric;
 import io.sparkflame.model.Window;
 import io.sparkflame.redaction.Redactor;
+import io.sparkflame.spark.Plans;
 import io.sparkflame.store.Archive;
 import io.sparkflame.util.Json;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import org.apache.spark.SparkConf;
 import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.scheduler.TaskInfo;
 import org.apache.spark.scheduler.TaskLocality;
@@ -51,9 +51,14 @@ public final class LongRun {
     long[] now = {1_800_000_000_000L};
     Collector collector =
         new Collector(
-            archive, roster, WINDOW, (stage, ids) -> {}, table -> workload.annotate(table, now[0]));
+            archive,
+            roster,
+            WINDOW,
+            (stage, ids) -> {},
+            table -> {},
+            table -> workload.annotate(table, now[0]));
     SimulatedTasks executor = new SimulatedTasks();
-    Redactor redactor = new Redactor(new SparkConf(false));
+    Redactor redactor = new Redactor(key -> null);
     SparkPlanInfo plan =
         node("WholeStageCodegen (1)", node("HashAggregate", node("Project", node("Range"))));
     roster.added("1");
@@ -61,7 +66,8 @@ public final class LongRun {
     List<Long> heaps = new ArrayList<>();
     for (int id = 0; id < windows; id++) {
       QueryRun query =
-          new QueryRun(id, "batch " + id, "stream.py:12", now[0], new Plan(plan, redactor));
+          new QueryRun(
+              id, "batch " + id, "stream.py:12", now[0], new Plan(Plans.of(plan), redactor));
       workload.add(query);
       StageRun stage = new StageRun(id, "start at stream.py:12", now[0], query);
       stage.codegens.add(1);
@@ -71,7 +77,7 @@ public final class LongRun {
             new TaskInfo(
                 (long) id * tasks + task, task, 0, now[0], "1", "host", TaskLocality.ANY(), false);
         roster.taskStarted("1");
-        stage.taskStarted(now[0]);
+        stage.taskStarted(info.taskId(), now[0]);
         stage.taskEnded(new TaskFigures(info, TaskMetrics.empty()), true);
         roster.taskEnded("1", id, 100);
       }
