@@ -36,6 +36,11 @@ def test_one_buffer_counts_once(case, size):
     assert sum(run(case)["grown"].values()) == pytest.approx(size * MB, rel=0.15)
 
 
+def test_a_spike_below_the_launchers_size_is_seen():
+    launcher = b"x" * (400 * MB)
+    assert run("one_call")["grown"]["spikes"] == pytest.approx(len(launcher) * 0.75, rel=0.1)
+
+
 def test_without_page_faults_a_large_step_is_still_placed():
     seen = run("one_call", "no page faults")
     assert seen["grown"]["spikes"] == pytest.approx(300 * MB, rel=0.1)

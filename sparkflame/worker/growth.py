@@ -60,7 +60,9 @@ class Growth:
         self._reported = self.reported_step()
 
         usage = next(self._usage)
-        self._faults, self._highest_ever = usage.ru_minflt + usage.ru_majflt, usage.ru_maxrss << 10
+        self._faults, self._highest_ever = usage.ru_minflt + usage.ru_majflt, _high_water_mark()
+        is_inherited = usage.ru_maxrss << 10 > self._highest_ever + _MIB
+        self._parents_highest = usage.ru_maxrss * is_inherited
         self._period: float = _USUAL_FAULTS
         self._faults_charged = self._faults
         self._armed_at = 0.0
@@ -80,7 +82,7 @@ class Growth:
         self._before_spike = max(self._size_at_look, self._watched_top)
         next(self._read)
         self._size_at_look, self._watched_top = self.size, 0
-        highest = usage.ru_maxrss << 10
+        highest = self._highest(usage.ru_maxrss)
         self._top = max(self.size, highest if highest > self._highest_ever else 0)
         self._highest_ever, self.peak = highest, max(self.peak, self._top)
         return self._signal.faults.has_fired()
@@ -119,6 +121,10 @@ class Growth:
             self._arm(min(period, _USUAL_FAULTS if self._rise >= _CLEAR_RISE else period), cpu)
         elif pending >= least or not faults.is_armed or self._is_stale(cpu, tick):
             self._arm(min(self._period, _USUAL_FAULTS), cpu)
+
+    def _highest(self, max_rss: int) -> int:
+        """A script starts with the figure of the JVM that launched it. The true one is dearer."""
+        return max_rss << 10 if max_rss > self._parents_highest else _high_water_mark()
 
     def _is_stale(self, cpu: float, tick: float) -> bool:
         return self._period > _USUAL_FAULTS and cpu - self._armed_at > 32 * tick
@@ -180,7 +186,7 @@ class Growth:
     def take(self) -> tuple[list[tuple[Trace, int]], int, int]:
         """The rises, the size and the peak, for a report."""
         next(self._read)
-        highest = next(self._usage).ru_maxrss << 10
+        highest = self._highest(next(self._usage).ru_maxrss)
         peak = max(self.peak, self.size, highest if highest > self._highest_ever else 0)
         rises = self.rises[:]
         next(self._reported)
@@ -215,6 +221,12 @@ class Growth:
             when(call(gt, rise, 0), keep),
             put(self, "_charged", get(self, "size")),
         )
+
+
+def _high_water_mark() -> int:
+    with suppress(OSError, IndexError), open("/proc/self/status", "rb", buffering=0) as status:
+        return int(status.read(4096).partition(b"VmHWM:")[2].split(None, 1)[0]) << 10
+    return 0
 
 
 def follow_growth(cpu_signal: CpuSignal) -> Growth | None:

@@ -16,6 +16,7 @@ NATIVE = "native"
 INTERPRETER = "interpreter"
 
 _CLOCK_MONOTONIC_COARSE = 6
+_MOST_TRIES = 16
 _LATE_SECONDS = 100e-6
 # The tick's measured moment includes the kernel's own work, so a handler can seem early.
 _EARLY_SECONDS = 150e-6
@@ -38,13 +39,11 @@ def kernel_ticks() -> Ticks | None:
     with suppress(OSError):
         if sys.platform == "linux" and not _are_skewed():
             period = time.clock_getres(_CLOCK_MONOTONIC_COARSE)
-            earlier = _next_tick(period)
-            for _ in range(4):
-                later = _next_tick(period)
-                # A single one may have been seen late.
-                if abs((later - earlier + period / 2) % period - period / 2) < _LATE_SECONDS / 2:
-                    return Ticks(period, later)
-                earlier = later
+            for _ in range(_MOST_TRIES):
+                if moment := _next_tick(period):
+                    return Ticks(period, moment)
+                # It got its core back at a tick. Waking just before the next, it will keep it.
+                time.sleep(0.85 * period)
     return None
 
 
@@ -53,12 +52,15 @@ def _are_skewed() -> bool:
         return b"skew_tick=1" in options.read()
 
 
-def _next_tick(period: float) -> float:
+def _next_tick(period: float) -> float | None:
+    """None if this thread did not run just as it came."""
     before = time.clock_gettime(_CLOCK_MONOTONIC_COARSE)
-    deadline = time.monotonic() + 3 * period
+    start = earlier = last_look = time.monotonic()
     while (now := time.clock_gettime(_CLOCK_MONOTONIC_COARSE)) == before:
-        if time.monotonic() > deadline:
-            break
+        earlier, last_look = last_look, time.monotonic()
+        if last_look > start + 3 * period:
+            return None
     if now - before < period / 2:
         raise OSError("the coarse clock does not move in ticks")
-    return time.monotonic()
+    moment = time.monotonic()
+    return moment if moment - earlier < _LATE_SECONDS else None
