@@ -66,7 +66,7 @@ public final class Coarsener {
 
   private void giveUpStagesAndStacks() {
     relabel(labels -> labels.without(Label.TASK, Label.EXECUTOR, Label.HOST));
-    for (int kept = maxRows / 4; tooLarge(); kept /= 4) {
+    for (int kept = maxRows / 4; tooLarge(); kept /= 2) {
       keepHeaviestLabels(kept / 4);
       if (tooLarge()) {
         keepHeaviestStacks(kept);

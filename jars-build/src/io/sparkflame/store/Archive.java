@@ -114,7 +114,7 @@ public final class Archive {
         runStart = index;
       }
       if (index - runStart + 1 == GROUP && mayMerge(next.get(runStart), next.get(index))) {
-        merge(next, runStart, index + 1);
+        merge(next, runStart, index + 1, false);
         return;
       }
     }
@@ -138,15 +138,15 @@ public final class Archive {
       List<Segment> dense = new ArrayList<>(next);
       dense.removeIf(segment -> !segment.isDense);
       boolean mustMergeDense = bytesOf(dense) > maxBytes / 2;
-      if (!mergeBestRun(next, segment -> segment.isDense == mustMergeDense)) {
-        mergeBestRun(next, segment -> true);
+      if (!mergeBestRun(next, segment -> segment.isDense == mustMergeDense, !mustMergeDense)) {
+        mergeBestRun(next, segment -> true, false);
       }
       estimatedBytes = bytesOf(next);
     }
   }
 
   /** Gives up detail where it is oldest for its resolution. The newest segment stays as it is. */
-  private boolean mergeBestRun(List<Segment> next, Predicate<Segment> isAllowed) {
+  private boolean mergeBestRun(List<Segment> next, Predicate<Segment> isAllowed, boolean isGentle) {
     int best = -1;
     int bestEnd = 0;
     double bestScore = -1;
@@ -168,22 +168,27 @@ public final class Archive {
         }
       }
     }
-    if (best >= 0) {
-      merge(next, best, bestEnd);
+    while (best >= 0 && !merge(next, best, bestEnd, isGentle && bestEnd - best > 2)) {
+      bestEnd = best + (bestEnd - best + 1) / 2;
     }
     return best >= 0;
   }
 
-  private void merge(List<Segment> next, int from, int to) {
+  /** Tells whether it did. A gentle merge is given up if it would cost stacks or telling tasks. */
+  private boolean merge(List<Segment> next, int from, int to, boolean isGentle) {
     List<Segment> run = next.subList(from, to);
     Segment newest = run.get(run.size() - 1);
     boolean wasDense = run.stream().anyMatch(segment -> segment.isDense);
     Table table = Segment.merge(run);
-    Coarsener.shrink(table, maxRows() / 2, maxRows(), maxStacks());
+    Coarsener.shrink(table, maxRows() / 2, isGentle ? Integer.MAX_VALUE : maxRows(), maxStacks());
+    if (isGentle && table.size() > maxRows()) {
+      return false;
+    }
     Segment merged = new Segment(run.get(0).first, newest.last, table, newest.end);
     merged.isDense = wasDense || table.size() > maxRows() / 2;
     run.clear();
     next.add(from, merged);
+    return true;
   }
 
   private static long bytesOf(List<Segment> some) {
