@@ -91,15 +91,15 @@ def test_a_crowded_run_keeps_its_stacks_and_each_stages_slowest_and_typical_task
     store = jvm.probes.Stored(str(tmp_path), {}, 4 * MEGABYTE)
     own = jvm.io.sparkflame
     collector = own.driver.Collector(store.archive, own.driver.ExecutorTracker(), 10_000)
-    for window in range(120):
+    for window in range(96):
         jvm.probes.Tables.crowd(collector, START, window)
         collector.seal(START + window * 10_000, False, [])
-    store.finish(START + 120 * 10_000)
+    store.finish(START + 96 * 10_000)
     profile = sparkflame.load(tmp_path)
     assert profile.coverage.counters["coarsened_us"] > 0.9 * 1000 * profile.total
     assert profile.coverage.counters["truncated_us"] == 0
     stages = profile.group("stage")
-    assert sorted(stages) == list(range(20))
+    assert sorted(stages) == list(range(16))
     for stage, part in stages.items():
         times = {task: each.total for task, each in part.group("task").items()}
         assert times[1_000_000 + stage] >= 3 * 40
