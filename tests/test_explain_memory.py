@@ -243,6 +243,8 @@ def test_a_driver_that_grows_with_each_round_leaks(tmp_path, figure, cause, sour
     rounds = [stage(number, number, number + 0.5) for number in range(9)]
     (leak,) = found(tmp_path / "rounds", *points, stages=rounds, samples=[script])
     assert (leak.evidence["cause"], leak.evidence["source"]) == (cause, source)
+    only_driver = sparkflame.load(tmp_path / "rounds").filter(role="driver").explain()
+    assert [each.evidence for each in only_driver if "memory" in each.kind] == [leak.evidence]
     assert found(tmp_path / "once", *points) == []
 
 

@@ -57,7 +57,7 @@ def diff(
     **options: Any,
 ) -> None:
     """Print what grew and what shrank."""
-    from sparkflame.analysis.diff import comparable, function_changes, regression
+    from sparkflame.analysis.diff import comparable, function_changes, is_judged, regression
 
     plain = output.removesuffix(".gz")
     by_extension = next((name for end, name in _EXTENSIONS.items() if plain.endswith(end)), "table")
@@ -73,6 +73,8 @@ def diff(
             out.write(comparison_page(old, new, rows, [_title(before), _title(after)]).encode())
         else:
             _write(old, new, rows, form, limit, out)
+    if fail_over is not None and not is_judged(old, new):
+        say("warning: with no sample counts, --fail-over judges only the total; see --interval")
     if fail_over is not None and (grown := regression(rows, old.total, new.total, fail_over)):
         say(f"{grown}, which is over {fail_over * 100:g}%")
         sys.exit(1)

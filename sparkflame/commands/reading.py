@@ -44,7 +44,7 @@ _OPTIONS = [
     click.option(
         "--metric",
         type=click.Choice(["wall", "cpu", "alloc", "lock", "memory", "samples"]),
-        help="Default: wall, or the only one that the input has.",
+        help="Default: wall, or else the first that the input has.",
     ),
     _label("--query", click.INT, "Only this SQL execution; ids take commas, as in 3,4."),
     _label("--stage", click.INT, "Only this stage."),
@@ -122,19 +122,21 @@ def read(
     profile = whole.filter(**filters)
     profile.coverage.warn_of_gaps()
     if not profile.total:
-        warn(_why_empty(whole, profile.metric))
+        warn(_why_empty(whole, profile))
     elif rough := roughness(profile):
         warn(rough)
     return profile
 
 
-def _why_empty(whole: Profile, metric: str) -> str:
-    if whole.filter(metric=metric).total:
+def _why_empty(whole: Profile, selected: Profile) -> str:
+    metric = selected.metric
+    if metric == "memory" and len(selected.visible().columns["stack"]):
+        hint = "" if selected.filters else "; --role driver shows the driver's script"
+        return f"no Python process grew{hint}"
+    if whole.filter(metric=metric).total or selected.shows_driver:
         return "no sample matches the filters"
     if whole.coverage.counters["dropped_us"]:
         return "the profile is empty, since the executors' data never arrived"
-    if metric == "memory":
-        return "no Python worker grew; --role driver shows the driver's script"
     if whole.filter(metric=metric, role="driver").total:
         return "no task ran while this profile was taken; --role driver shows the driver"
     return "the profile has no samples"

@@ -98,10 +98,11 @@ def explanation_text(profile: Profile, explanation: Explanation) -> str:
 def change_table(
     before: Profile, after: Profile, rows: Sequence[FunctionChange], limit: int
 ) -> str:
-    unit = before.unit
+    unit, has_base = before.unit, before.total > 0
 
     def cells(change: float, share: float) -> list[str]:
-        return [("-" if change < 0 else "+") + amount(abs(change), unit), f"{share:+.1%}"]
+        signed = ("-" if change < 0 else "+") + amount(abs(change), unit)
+        return [signed, f"{share:+.1%}" if has_base else "-"]
 
     changed = [row for row in rows if row.status != "same"]
     lines = [

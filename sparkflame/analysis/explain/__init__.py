@@ -50,7 +50,8 @@ def explain(profile: Profile, own_rules: OwnRules = ()) -> Explanation:
     findings: list[Finding] = []
     if profile.metric == "memory":
         is_healthy = use.points and not (died or lesser)
-        notes = ["No process ran out of memory, came close, or leaked."] if is_healthy else []
+        where = "No process" if use.is_whole else "In this selection, no process"
+        notes = [f"{where} ran out of memory, came close, or leaked."] if is_healthy else []
         notes += about_metric(profile)
     else:
         findings, notes = _of_time(case, died, bool(died or lesser))

@@ -113,7 +113,7 @@ def _in_driver(use: MemoryUse, points: list[Point]) -> Iterator[Finding]:
         (number, points[min(len(ends) - 1, bisect_left(ends, turns[number]["end"]))])
         for number in range(len(turns))[::-stride][::-1]
     ]
-    source = next(filter(None, (x.get("source") for x in [*turns[-1:], *use.stages[::-1]])), None)
+    source = next(filter(None, (x.get("source") for x in [*turns[-1:], *use.work[::-1]])), None)
     if rise := steady_rise([(number, point.python) for number, point in after]):
         # A stream's callbacks run on other threads, while the script only waits.
         yield rise.finding(
@@ -146,7 +146,7 @@ def _in_driver(use: MemoryUse, points: list[Point]) -> Iterator[Finding]:
 def _repeated_work(use: MemoryUse, application: str | None) -> list[Entry]:
     """The batches of a stream, or else the stages of the line that ran most often."""
     alike: dict[object, list[Entry]] = defaultdict(list)
-    for entry in use.batches or use.stages:
+    for entry in use.batches or use.work:
         if entry["application"] == application:
             alike[entry.get("stream") or entry.get("source") or entry.get("name")].append(entry)
     most = max(alike.values(), key=len, default=[])

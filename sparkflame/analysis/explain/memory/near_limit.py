@@ -143,4 +143,4 @@ def _finding(
     place: Entry,
 ) -> Finding:
     evidence = {"cause": cause, "died": False, "size_bytes": size, **place}
-    return finding("out-of-memory", share, of, summary, advice, **evidence)
+    return finding("out-of-memory", share, of, f"Nothing failed. {summary}", advice, **evidence)

@@ -97,8 +97,10 @@ class MemoryUse:
     def __init__(self, case: Case) -> None:
         self.profile = case.whole
         self.stages = case.stages
-        self.batches = case.batches
         workload = self.profile.workload
+        # The driver's own samples belong to no stage, and are measured against all of them.
+        self.work = case.stages or list(workload.stages.values())
+        self.batches = case.batches if case.stages else list(workload.batches.values())
         self._stage_keys = set(map(key_of, self.stages))
         self._sources: dict[tuple[str | None, int], str | None] = {}
         self.is_whole = not self.profile.filters
