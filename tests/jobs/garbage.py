@@ -1,6 +1,6 @@
 """Garbage with finalizers, made so that the next allocation on any thread starts a collection.
 
-With no argument, each case runs in a Spark task and then in the driver's script. With the path of
+With no argument, each case runs in the driver's script and then in a Spark task. With the path of
 the worker code, they run under the sampler alone, on any Python.
 """
 
@@ -182,10 +182,11 @@ def under_spark():
     assert threads
     from pyspark import SparkContext
 
+    # Before py4j starts a thread of its own, which would run some of the finalizers.
+    print(json.dumps({"driver": {case.__name__: case() for case in CASES}}))
     with SparkContext() as context:
         results = context.parallelize(CASES, 2).map(lambda case: (case.__name__, case())).collect()
         print(json.dumps({"worker": dict(results)}))
-        print(json.dumps({"driver": {case.__name__: case() for case in CASES}}))
     print(json.dumps({"traces": traces(threads)}))
 
 
