@@ -167,6 +167,15 @@ def test_a_jvms_error_names_the_users_frame_and_the_lost_executor_is_not_told_ag
     assert death.evidence["source"] == "Etl.scala:21"
 
 
+def test_a_full_heap_is_blamed_on_the_aggregate_that_keeps_its_values(tmp_path):
+    aggregate = {"name": "ObjectHashAggregate", "detail": "partial_collect_list(a)", "stages": [0]}
+    aggregate |= {"depth": 0, "expressions": [{"text": "collect_list(a)", "source": "etl.py:33"}]}
+    query = {"id": 4, "start": at(0), "end": at(9), "plan": [aggregate]}
+    records = {"queries": [query], "failures": [failure("java.lang.OutOfMemoryError: Java heap")]}
+    (death,) = found(tmp_path, stages=[{**stage(), "query": 4}], **records)
+    assert death.evidence["source"] == "etl.py:33"
+
+
 def test_the_driver_has_settings_of_its_own(tmp_path):
     error = {"error": "java.lang.OutOfMemoryError: Java heap space", "frames": []}
     failed = {"id": -1, "start": at(1), "end": at(9), "query": 0, "source": "etl.py:50", **error}

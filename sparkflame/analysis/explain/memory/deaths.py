@@ -39,6 +39,7 @@ _OUTSIDE_HEAP = re.compile(
 _KILLED_FOR_MEMORY = re.compile(r"memory limit|OOMKilled|(?i:physical.? memory)|resource: memory")
 _EXIT_CODE = re.compile(r"(?:code|status):? (\d+)")
 _HEAP_EXIT, _SIGKILL, _SIGTERM = "52", "137", "143"
+_KEEPS_ALL = re.compile(r"(?:\b|_)(collect_list|collect_set|listagg|percentile|median|mode)\(")
 _FRAME = re.compile(r"(\S+) \((.+:\d+)\)")
 
 
@@ -120,7 +121,7 @@ class _Inquiry:
         return self._refused() if is_python else self._in_jvm()
 
     def _in_jvm(self) -> _Death:
-        source = self._line_of_error() or self._line_of_work()
+        source = self._line_of_error() or self._line_of_heap()
         death = self._out_of_heap(source)
         if _OUTSIDE_HEAP.search(self._error):
             advice = remedies.for_outside_heap(NATIVE, self._whose, self._is_in_task, self._point)
@@ -197,7 +198,7 @@ class _Inquiry:
             # On YARN, a JVM that runs out of heap sends itself SIGTERM.
             held = max((x.heap if _SIGTERM in codes else x.live for x in self._points), default=0)
             if _HEAP_EXIT in codes or (point and held >= 0.85 * point.heap_limit > 0):
-                return self._out_of_heap(self._line_of_work())
+                return self._out_of_heap(self._line_of_heap())
             if not (point and _SIGKILL in codes and is_outside_heap_full(point, _NEARLY_FULL)):
                 return None
         if point is None:
@@ -234,6 +235,17 @@ class _Inquiry:
             if kind_of(found[0] if is_python else found[1]) == "user":
                 return found[2]
         return None
+
+    def _line_of_heap(self) -> str | None:
+        """An aggregate that keeps all its values fills a heap, whichever line makes them."""
+        application, stage = self._failure["application"], self._failure.get("stage")
+        workload = self._use.profile.workload
+        number = workload.stages.get((application, stage or 0), {}).get("query", -1)
+        for operator in workload.queries.get((application, number), {}).get("plan", ()):
+            if stage in operator["stages"] and _KEEPS_ALL.search(operator.get("detail") or ""):
+                own = (x for x in operator.get("expressions", ()) if _KEEPS_ALL.match(x["text"]))
+                return next(own, operator).get("source") or self._line_of_work()
+        return self._line_of_work()
 
     def _line_of_work(self) -> str | None:
         failure = self._failure
