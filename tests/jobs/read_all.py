@@ -1,5 +1,6 @@
 """Gives every file of a folder to the commands, under a cap on memory, as java/fuzz does."""
 
+import gc
 import json
 import math
 import resource
@@ -22,6 +23,7 @@ def refuse(constant):
 size = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (size + (1 << 30), size + (1 << 30)))
 for file in sorted(Path(sys.argv[1]).iterdir()):
+    gc.collect(0)  # A command turns the collector down, since as a rule it runs only once.
     print(file.name, end=" ", flush=True)
     top = run("top", file, "--json", "-n", 0)
     if top.exit_code:
