@@ -84,6 +84,8 @@ def listen(
         if os.getpid() == key[0] and listener in sampler.listeners:
             atexit.unregister(stop_listening)
             with suppress(OSError):  # The thread may have ended.
+                if sampler.growth:
+                    sampler.growth.charge_the_rest()
                 sampler.report(last=False)
             sampler.listeners.remove(listener)
             sampler.listeners_changed()

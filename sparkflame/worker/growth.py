@@ -194,6 +194,13 @@ class Growth:
             self.start_over()
         return rises, self.size, peak
 
+    def charge_the_rest(self) -> None:
+        """At a task's end, growth that still waits for a signal goes to the line that last grew."""
+        next(self._read)
+        if self._trace in self._highs and self.size - self._charged >= _MIB:
+            self._top = self.size
+            next(self._charge)
+
     def start_over(self) -> None:
         self._highs.clear()
 

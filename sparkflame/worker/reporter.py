@@ -126,6 +126,8 @@ class Reporter(Sampler):
         if self.why_unwatched:
             report = self._with_unwatched_time(report)
         if self.growth:
+            if last:
+                self.growth.charge_the_rest()
             report = _with_memory(report, self.growth)
         on_signals = now.signal_cost - before.signal_cost
         on_snapshots = now.watcher_cpu - before.watcher_cpu
