@@ -9,6 +9,7 @@ import numpy as np
 from sparkflame.analysis.sources import file_of
 from sparkflame.frames import kind_of
 from sparkflame.model import Profile
+from sparkflame.model.selection import by_test
 from sparkflame.shared_rules import SHARED
 
 
@@ -18,10 +19,8 @@ def native_shares(profile: Profile) -> dict[str, float]:
         return {}
     running = profile.visible().filter(code=["native", "interpreter"])
     # Spark's own Python has the line of the query, where none of the user's code runs.
-    is_users = np.zeros(len(profile.stacks), bool)
-    for index in np.unique(running.columns["stack"]).tolist():
-        is_users[index] = any(map(_is_users_python, reversed(profile.stacks[index])))
-    columns = running.where(is_users[running.columns["stack"]]).columns
+    is_users = by_test(running.stacks, running.columns["stack"], _is_users_python)
+    columns = running.where(is_users).columns
     values, counts = (np.bincount(columns["labels"], columns[x]) for x in (profile.metric, "count"))
     sums: dict[str, list[float]] = defaultdict(lambda: [0, 0, 0])
     for labels, value, count in zip(profile.label_sets, values.tolist(), counts.tolist()):

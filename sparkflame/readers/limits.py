@@ -4,6 +4,7 @@ from sparkflame.errors import SparkflameError
 
 MAX_LINE = 4 << 20
 MAX_DEPTH = 20_000
+MAX_VALUE = 1e200
 
 MAX_WHOLE_FILE = 1 << 30
 """For the formats that are parsed in memory, once decompressed."""

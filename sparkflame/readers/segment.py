@@ -32,8 +32,6 @@ DAMAGE = (
     RecursionError,
 )
 
-_LARGEST = 1e200
-
 
 class DamagedSegment(SparkflameError):
     pass
@@ -179,7 +177,7 @@ def _narrow(column: Column) -> Column:
 def _column(numbers: list[float] | Column, dtype: type = np.int64) -> Column:
     is_parsed = isinstance(numbers, np.ndarray)
     column: Column = np.asarray(numbers) if is_parsed else np.fromiter(numbers, dtype, len(numbers))
-    if len(column) and not 0 <= column.min() <= column.max() < _LARGEST:
+    if len(column) and not 0 <= column.min() <= column.max() < limits.MAX_VALUE:
         raise ValueError("a number is negative, too large, or no number")
     return column
 

@@ -15,7 +15,7 @@ import numpy as np
 from sparkflame.frames import normalise
 from sparkflame.model import ProfileBuilder, Stack
 from sparkflame.model.terms import BARE, LAST_MOMENT, TIME
-from sparkflame.readers.limits import Unreadable, check_depth, check_frames
+from sparkflame.readers.limits import MAX_VALUE, Unreadable, check_depth, check_frames
 
 LabelPairs = tuple[tuple[str, "str | int"], ...]
 
@@ -23,7 +23,6 @@ NO_STACK = ("[no stack]",)
 """For formats whose totals include samples with no frames."""
 
 _WINDOW = 10_000_000
-_LARGEST_VALUE = 1e200
 USUAL_INTERVAL = 20_000
 _TASK_THREAD = re.compile(
     r"(Executor task launch worker) for task"
@@ -108,7 +107,7 @@ class Sink:
         if stack is None:
             self.left_out["samples with no stack"] += 1
             return
-        if not (0 <= value < _LARGEST_VALUE and 0 <= count < _LARGEST_VALUE):
+        if not (0 <= value < MAX_VALUE and 0 <= count < MAX_VALUE):
             raise ValueError(f"it has a value of {value}, from {count} samples")
         time = time if 0 < time < LAST_MOMENT else 0
         if metric == BARE and self.options.interval:
