@@ -1,7 +1,8 @@
 """Common mistakes, each with its cure, and jobs that only look like them.
 
 The arguments name the functions to run; `cured:` before a name follows the advice. Each is stored
-as a block under its argument. A comment marks the line that its finding should name.
+as a block under its argument. A comment marks the line that its finding should name. A mistake is
+sized to cost twice the least time that a finding needs, so that a faster machine still gets it.
 """
 
 import gzip
@@ -82,7 +83,7 @@ def long_digests():
 
 def many_to_many(cured):
     left, right = (
-        spark.range(50_000, numPartitions=2).selectExpr("id % 40 k", f"id {name}") for name in "ab"
+        spark.range(90_000, numPartitions=2).selectExpr("id % 30 k", f"id {name}") for name in "ab"
     )
     right = right.dropDuplicates(["k"]) if cured else right
     joined = left.join(right.hint("merge"), "k")  # many_to_many
@@ -90,7 +91,7 @@ def many_to_many(cured):
 
 
 def cross_join(cured):
-    left, right = (spark.range(24_000, numPartitions=2).toDF(name) for name in "ab")
+    left, right = (spark.range(48_000, numPartitions=2).toDF(name) for name in "ab")
     near = F.abs(left.a - right.b) < 1
     joined = left.join(right, near & (left.a == right.b) if cured else near)  # cross_join
     joined.count()
@@ -103,7 +104,7 @@ def one_to_many():
 
 
 def coalesced(cured):
-    rows = digests(3_500_000).filter("h < '001'")
+    rows = digests(5_000_000).filter("h < '001'")
     discard(rows.repartition(1) if cured else rows.coalesce(1))  # coalesced
 
 
@@ -124,7 +125,7 @@ def prepare_one_gzip():
     halves = {f"lines/{half}.txt.gz": (half, 2) for half in (0, 1)}
     for path, (first, step) in {"lines.txt.gz": (0, 1), **halves}.items():
         with gzip.open(path, "wt", compresslevel=1) as file:
-            file.writelines(f"{number}\n" for number in range(10**6 + first, 4 * 10**6, step))
+            file.writelines(f"{number}\n" for number in range(10**6 + first, 55 * 10**5, step))
 
 
 def small_last_stage():
@@ -182,7 +183,7 @@ def look_up(number):
 
 def per_row_set_up(cured):
     function = (lambda number: sum(k < number for k, _ in PAIRS[:5])) if cured else look_up
-    discard(spark.range(70_000, numPartitions=2).select(F.udf(function, "long")("id")))
+    discard(spark.range(140_000, numPartitions=2).select(F.udf(function, "long")("id")))
 
 
 def matches(number):
@@ -191,7 +192,7 @@ def matches(number):
 
 def library_call(cured):
     function = (lambda number: "user-1-ab".startswith(f"user-{number}-")) if cured else matches
-    discard(spark.range(120_000, numPartitions=2).select(F.udf(function, "boolean")("id")))
+    discard(spark.range(220_000, numPartitions=2).select(F.udf(function, "boolean")("id")))
 
 
 def collected(cured):
