@@ -5,6 +5,7 @@ flamegraph.pl and inferno-flamegraph are measured if they are on the PATH.
 
 from __future__ import annotations
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -18,6 +19,7 @@ import numpy as np
 from harness import async_profiler_converter, print_table
 from stacks import spark_like, write_folded
 
+import sparkflame
 from sparkflame.model import ProfileBuilder
 from sparkflame.renderers import segment
 
@@ -70,6 +72,8 @@ def write_stored(folder: Path, stacks: list[str]) -> None:
 
 
 def main() -> None:
+    # As pip does; an editable install may otherwise be compiled again for every command.
+    compileall.compile_dir(Path(sparkflame.__file__).parent, quiet=1)
     stacks = spark_like(DISTINCT)
     with tempfile.TemporaryDirectory() as name:
         folded, page = Path(name, "in.collapsed"), Path(name, "out.html")

@@ -53,7 +53,7 @@ class FrameIndex:
         return flags
 
     def places(self, flags: Column) -> Column:
-        return np.flatnonzero(flags[self.flat] if flags.any() else ())
+        return np.flatnonzero(flags.take(self.flat) if flags.any() else ())
 
     def stacks_at(self, places: Column) -> Column:
         return np.searchsorted(self.starts, places, "right") - 1

@@ -30,6 +30,7 @@ from sparkflame.analysis.roughness import FEWEST_SAMPLES as FEWEST_SAMPLES
 from sparkflame.analysis.sources import by_source, file_of, line_of
 from sparkflame.frames import is_glue, kind_of
 from sparkflame.model import Profile, Stack
+from sparkflame.model.frame_index import FrameIndex, used_stacks
 from sparkflame.model.selection import by_test
 from sparkflame.model.terms import Column
 from sparkflame.model.workload import Entry
@@ -45,6 +46,9 @@ TOLD_ELSEWHERE = (*WARM_UP, LOGGING, LOCKS, SPILL, GC)
 """The categories that have findings of their own, or need none."""
 
 _ENOUGH_SAMPLES = 10
+
+# A wait may have the JVM's and the kernel's frames after it.
+_WAIT_DEPTH = 8
 
 _WAIT = re.compile(
     r"(Unsafe\.park|Object\.wait0?|Thread\.sleep\w*|EPoll\.wait|[eE]poll_?[wW]ait0?|Net\.accept"
@@ -74,7 +78,7 @@ def _is_wait(frame: str) -> bool:
 
 
 def is_waiting(stack: Stack) -> bool:
-    return any(map(_is_wait, stack[-8:]))
+    return any(map(_is_wait, stack[-_WAIT_DEPTH:]))
 
 
 @lru_cache(maxsize=100_000)
@@ -285,8 +289,11 @@ def _idle_rows(profile: Profile) -> Column:
     in_task = np.array(["stage" in labels for labels in profile.label_sets], bool)
     waits = np.array([labels.get("state") == "waiting" for labels in profile.label_sets], bool)
     labels, stacks = profile.columns["labels"], profile.columns["stack"]
-    for index in np.unique(stacks[~in_task[labels]]).tolist():
-        idle_stacks[index] = is_waiting(profile.stacks[index])
+    used = used_stacks(stacks[~in_task[labels]])
+    index = FrameIndex.of(profile.stacks).only(used)
+    places = index.places(index.flags(_is_wait))
+    owners = index.stacks_at(places)
+    idle_stacks[used[owners[index.starts[owners + 1] - places <= _WAIT_DEPTH]]] = True
     idle: Column = (idle_stacks[stacks] | waits[labels]) & ~in_task[labels]
     idle[idle] = ~by_test(profile.stacks, stacks[idle], task_runner.__eq__)
     return idle
