@@ -47,7 +47,8 @@ def test_without_page_faults_a_large_step_is_still_placed():
     assert seen["notes"] == []
 
 
-def test_native_code_is_told_from_the_interpreter():
-    code = run("native")["code"]
+@pytest.mark.parametrize("case", ["native", "native_on_a_busy_core"])
+def test_native_code_is_told_from_the_interpreter(case):
+    code = run(case)["code"]
     assert code["sorts native"] > 4 * code.get("sorts interpreter", 0)
     assert code["takes_time interpreter"] > 4 * code.get("takes_time native", 0)

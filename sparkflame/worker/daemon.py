@@ -13,7 +13,6 @@ from .channel import Channel
 from .report import Report
 from .reporter import Reporter
 from .steps import Step, call, get
-from .ticks import kernel_ticks
 
 # The wrapper's frame, and the calls that lead into the signal's handler.
 _FRAMES_ADDED = 5
@@ -24,7 +23,6 @@ _M_ARENA_MAX = -8
 def wrap_workers(channel: Channel, interval: float, budget: float, with_memory: bool) -> None:
     """Waits for the daemon to fork, so that it works under any daemon module that calls Spark's."""
     daemon = os.getpid()
-    kernel_ticks()  # Once for all its workers.
 
     def after_fork() -> None:
         # The daemon forks from `manager`, which then looks up `worker` among its globals.

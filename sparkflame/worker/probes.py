@@ -38,6 +38,13 @@ class Probe:
         """Seconds that the thread has waited for a core."""
         return None
 
+    def cpu_at_tick(self) -> float:
+        """Its CPU time at the kernel's last tick, or when it last got a core; zero if unknown.
+
+        Reading the CPU clock moves it too, so this comes first.
+        """
+        return 0
+
     def switches(self) -> tuple[int, int]:
         """How often the thread has gone to sleep, and how often it was preempted."""
         return 0, 0
@@ -84,11 +91,21 @@ class LinuxProbe(Probe):
         self._schedstat = (
             os.open(f"{self._folder}/schedstat", os.O_RDONLY) if has_schedstat else None
         )
+        self._ran_text = ctypes.create_string_buffer(self._STAT_BYTES)
+        # With the GIL held, so that no other thread runs in the middle of a signal's handler.
+        self._read_ran = partial(
+            libc.function("pread"), self._schedstat, self._ran_text, *self._read[2:]
+        )
 
     def queued(self) -> float | None:
         if self._schedstat is None:
             return None
         return int(os.pread(self._schedstat, 128, 0).split()[1]) / 1e9
+
+    def cpu_at_tick(self) -> float:
+        if self._schedstat is None or self._read_ran() <= 0:
+            return 0
+        return int(self._ran_text.raw.partition(b" ")[0]) / 1e9
 
     def switches(self) -> tuple[int, int]:
         with open(f"{self._folder}/status", "rb") as status:

@@ -25,7 +25,6 @@ from .probes import probe_this_thread
 from .report import Sample
 from .schedule import Schedule
 from .steps import Step, step
-from .ticks import NATIVE, kernel_ticks
 from .watcher import AUDIT_HOOK, Snapshot, Watcher, why_unsafe
 
 # The kernel checks CPU timers on its own tick, so a signal comes about this late, and one that
@@ -33,6 +32,10 @@ from .watcher import AUDIT_HOOK, Snapshot, Watcher, why_unsafe
 _TIMER_LAG = 0.002
 _OVERDUE_SECONDS = 0.012
 
+# Python runs a handler only between instructions, so one that starts this long after the tick has
+# waited for native code. It is CPU time, since a thread often loses its core at that very tick.
+_NATIVE_SECONDS = 100e-6
+_NATIVE, _INTERPRETER = "native", "interpreter"
 
 # What the kernel and the interpreter spend on a signal, which its handler cannot time.
 _DELIVERY_SECONDS = 25e-6
@@ -56,7 +59,7 @@ class Sampler:
         self.growth = follow_growth(self.signal) if with_memory else None
         self.watcher = Watcher(self.probe, self.signal, self.signal_samples, budget, self.growth)
 
-        self._ticks = kernel_ticks()
+        self._tells_code = self.probe.cpu_at_tick() > 0
         self._root = root
         self._with_helpers = with_helpers
         self._ident = threading.get_ident()
@@ -118,6 +121,7 @@ class Sampler:
         try:
             self._in_handler = True
             self.watcher.last_signal = now = time.monotonic()
+            cpu_at_tick = self.probe.cpu_at_tick()
             cpu, schedule, growth = self.probe.cpu(), self._schedule, self.growth
             since_due = cpu - schedule.due
             is_overdue = since_due > _OVERDUE_SECONDS
@@ -132,8 +136,8 @@ class Sampler:
                 seconds = schedule.take(until, self.budget.tick)
                 self.signal.fire_in(schedule.due - cpu)
             if not self.watcher.is_paused:
-                code = self._ticks.code_at(now, since_due) if self._ticks else ""
-                was_native = is_overdue or code == NATIVE
+                code = self._code(cpu, cpu_at_tick)
+                was_native = is_overdue or code == _NATIVE
                 trace = trace or (origin_of if was_native or has_faulted else trace_of)(
                     frame, self._root
                 )
@@ -157,6 +161,13 @@ class Sampler:
         finally:
             self._in_handler = False
 
+    def _code(self, cpu: float, cpu_at_tick: float) -> str:
+        if not cpu_at_tick:
+            return ""
+        # A watcher that got the GIL just now was held up by the same call, and has moved the mark.
+        is_late = cpu - cpu_at_tick > _NATIVE_SECONDS
+        return _NATIVE if is_late or cpu - self.watcher.seen_cpu < _NATIVE_SECONDS else _INTERPRETER
+
     def _catch_up(self) -> Trace:
         """Charges running time that no signal could to where the watcher saw the thread.
 
@@ -173,7 +184,7 @@ class Sampler:
             is_behind = cpu - self._schedule.due > (_OVERDUE_SECONDS if had_signal else 0)
             if is_behind and not blocked:
                 seconds = self._schedule.take(cpu, self.budget.tick)
-                code = NATIVE if self._ticks and not waited else ""
+                code = _NATIVE if self._tells_code and not waited else ""
                 self.signal_samples.append((when, task, trace, seconds, code))
                 if not had_signal or (waited and self._was_behind):
                     self.unsignalled_seconds += seconds

@@ -101,6 +101,8 @@ class Watcher:
         self.thinning = 1
         self.is_paused = False
         self.last_signal = 0.0
+        self.seen_cpu = 0.0
+        """The sampled thread's CPU time in the last snapshot."""
         self.expects_waits = False
         """The clocks show blocked time, though the last snapshots may have missed it."""
         self.handover: tuple[Any, ...] = (0.0, 0.0, 0.0, (0.0, None, 0.0, False, False, False, {}))
@@ -119,7 +121,7 @@ class Watcher:
         self._stopped = _thread.allocate_lock()
 
         self._now = self._last_news = time.monotonic()
-        self._elapsed = self._cpu = self._cpu_before = self._sleep = 0.0
+        self._elapsed = self._cpu_before = self._sleep = 0.0
         self._task: int | None = None
         self._idents: list[int] = []
         self._threads: dict[int, tuple[float, Trace]] = {}
@@ -194,7 +196,7 @@ class Watcher:
     def _keep_step(self, may_be_blocked: Step) -> Step:
         now, elapsed = get(self, "_now"), get(self, "_elapsed")
         own = call(dict.get, get(self, "_threads"), self._ident, (0.0, ()))
-        used = call(sub, get(self, "_cpu"), get(self, "_cpu_before"))
+        used = call(sub, get(self, "seen_cpu"), get(self, "_cpu_before"))
         blocked = when(may_be_blocked, self._probe.is_blocked_step(used, elapsed), False)
         had_signal = get(self._signal, "is_armed")
         head = now, get(self, "_task"), elapsed, get(self, "_waited"), had_signal
@@ -205,8 +207,8 @@ class Watcher:
         )
         return in_order(
             when(call(gt, call(len, self.snapshots), _MAX_SNAPSHOTS), thin_out),
-            put(self, "_cpu_before", get(self, "_cpu")),
-            put(self, "_cpu", call(getitem, own, 0)),
+            put(self, "_cpu_before", get(self, "seen_cpu")),
+            put(self, "seen_cpu", call(getitem, own, 0)),
             put(self, "_is_blocked", blocked),
             call(
                 self.snapshots.append, pack(*head, get(self, "_is_blocked"), get(self, "_threads"))
@@ -224,7 +226,7 @@ class Watcher:
         has_grown = self._growth.watch_step(
             trace,
             when(is_blocked, False, is_unsignalled),
-            call(lt, call(sub, get(self, "_cpu"), get(self, "_cpu_before")), _AT_REST_SECONDS),
+            call(lt, call(sub, get(self, "seen_cpu"), get(self, "_cpu_before")), _AT_REST_SECONDS),
         )
         return in_order(
             when(has_grown, put(self, "_last_news", get(self, "_now"))),

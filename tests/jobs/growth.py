@@ -3,6 +3,8 @@
 import collections
 import json
 import mmap
+import os
+import subprocess
 import sys
 import time
 from operator import methodcaller
@@ -76,6 +78,15 @@ def native():
     for _ in range(80):
         sorts(numbers)
         takes_time(0.007)
+
+
+def native_on_a_busy_core():
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    # It gives the core back between two ticks, as a JVM that feeds a worker does.
+    rival = "import time\nwhile True: sum(range(100_000)); time.sleep(1e-5)"
+    with subprocess.Popen([sys.executable, "-c", rival]) as process:
+        native()
+        process.kill()
 
 
 def refuse(*_):
