@@ -208,3 +208,13 @@ def test_which_losses_of_an_executor_may_be_a_crash(jvm, reason, is_crash):
     roster = jvm.io.sparkflame.driver.ExecutorTracker()
     roster.removed("1", reason)
     assert roster.hasCrash() == is_crash
+
+
+def test_a_thread_that_has_ended_waited_for_a_core_as_the_others_did(jvm):
+    waits = jvm.probes.Waits()
+    waits.set(1, 100, 100)
+    waits.set(2, 300, 0)
+    assert list(waits.ratios(3)) == [2, 1, 1.25]
+    waits.set(1, 200, 300)
+    waits.set(2, 0, 0)
+    assert list(waits.ratios(2)) == [3, 3]

@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Samples the busy threads of a driver, or of a JVM with the agent, under their names. */
 public final class ThreadSampler {
@@ -29,9 +30,10 @@ public final class ThreadSampler {
   private final Predicate<String> isForeign;
   private final Log log;
   private final Coverage news = new Coverage();
+  private final CoreWaits coreWaits =
+      new CoreWaits(id -> KernelThreads.schedulerTimes(Long.toString(id)));
   private final EngineChoice choice;
   private BusyThreadSampler jmx;
-  private Map<Long, long[]> schedulerTimes = new HashMap<>();
   private Map<Long, Long> helperClocks = new HashMap<>();
   private boolean isStopped;
 
@@ -96,8 +98,12 @@ public final class ThreadSampler {
   }
 
   private void addEvents(List<EngineEvent> events, Table table) {
-    Map<Long, long[]> earlier = schedulerTimes;
-    schedulerTimes = new HashMap<>();
+    Map<Long, Double> wallPerCpu =
+        coreWaits.wallPerCpu(
+            events.stream()
+                .filter(event -> event.metric == Metric.CPU && isWanted(event))
+                .map(event -> event.kernelId)
+                .collect(Collectors.toSet()));
     ScriptLines.OF_JVM.refresh();
     for (EngineEvent event : events) {
       if (isWanted(event)) {
@@ -110,7 +116,7 @@ public final class ThreadSampler {
             event.addTo(
                 table, event.window(settings.windowMillis), labels, line.under(event.stack));
         if (event.metric == Metric.CPU) {
-          row.add(Metric.WALL, (long) (event.amount / 1000 * wallPerCpu(event.kernelId, earlier)))
+          row.add(Metric.WALL, (long) (event.amount / 1000 * wallPerCpu.get(event.kernelId)))
               .count++;
         }
       }
@@ -122,14 +128,6 @@ public final class ThreadSampler {
     return event.metric != Metric.WALL
         && !isForeign.test(event.thread)
         && !(process.isDriver() && event.isOfJvm());
-  }
-
-  /** A busy thread's wall time also has its waits for a core. */
-  private double wallPerCpu(long kernelId, Map<Long, long[]> earlier) {
-    long[] before = earlier.getOrDefault(kernelId, new long[2]);
-    long[] now =
-        schedulerTimes.computeIfAbsent(kernelId, id -> KernelThreads.schedulerTimes(id.toString()));
-    return now[0] > before[0] ? 1 + (double) (now[1] - before[1]) / (now[0] - before[0]) : 1;
   }
 
   /** The CPU time of the profiler's helper threads since the last call. */
