@@ -50,6 +50,8 @@ def run(tmp_path_factory):
         "secret",
         "late secret",
         "named secret",
+        "renamed secret",
+        "brief secret",
         "thread",
         "repeated",
         "planning",
@@ -88,6 +90,7 @@ def test_no_id_offset_or_secret_is_stored(run):
     assert hottest(run, "secret").expression.endswith("(redacted)) AS password")
     assert hottest(run, "late secret").expression.endswith("(redacted)) AS options")
     assert "(redacted)" in hottest(run, "named secret").expression
+    assert "(redacted)" in hottest(run, "renamed secret").expression
     for path in run.folder.rglob("*.*"):
         stored = path.read_bytes()
         assert b"hunter2" not in (gzip.decompress(stored) if path.suffix == ".gz" else stored)
@@ -144,8 +147,9 @@ def test_the_jobs_code_and_results_are_as_without_the_profiler(run, tmp_path):
 
 
 def test_the_jar_alone_gives_the_lines_that_spark_has(tmp_path):
-    alone = run_job(tmp_path, JOB, "sql", "filter", profiled=False, conf=JAR_ALONE)
+    alone = run_job(tmp_path, JOB, "sql", "one line", "filter", profiled=False, conf=JAR_ALONE)
     assert hottest(alone, "sql").source == "<sql>:2"
+    assert not isinstance(hottest(alone, "one line").source, str)
     known = hottest(alone, "filter").source
     assert known == line_of("filter") if SPARK_4 else not isinstance(known, str)
 

@@ -125,6 +125,14 @@ hits = F.sum(F.when(F.col("password") == "hunter2", 1).otherwise(0))
 logins = requests(30_000).withColumnRenamed("s", "password").groupBy("id")
 run("named secret", logins.agg(F.sha1(F.repeat(hits.cast("string"), 5000)).alias("digest")))
 
+# The optimiser puts the column's first name, or its expression, in the place of "password".
+renamed = requests(15_000).select(F.regexp_extract("s", SLOW, 1).alias("password"))
+run("renamed secret", renamed.where("password != 'hunter2'").groupBy().count())
+tokens = spark.range(10).selectExpr("string(id) AS token")
+run("brief secret", tokens.where("token LIKE '%hunter2%'").groupBy().count())
+
+run("one line", requests(15_000).selectExpr("regexp_extract(s, '(.*)ref=(.+)', 1)"))
+
 both = requests(10_000).union(requests(10_001))
 run("union", both.select(F.regexp_extract("s", SLOW, 2).alias("in_both")))  # union
 

@@ -2,6 +2,7 @@ package io.sparkflame.redaction;
 
 import io.sparkflame.util.UrlPasswords;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -20,6 +21,9 @@ public final class Redactor {
   /** The rules take longer on long text, so they see only this much more than is stored. */
   private static final int LOOK_AHEAD = 2000;
 
+  /** A value is known by this many characters. A shorter one would be found everywhere. */
+  private static final int VALUE_MARK = 4;
+
   private final List<Pattern> patterns = new ArrayList<>();
   private final Pattern keys;
 
@@ -32,6 +36,26 @@ public final class Redactor {
         patterns.add(Pattern.compile(setting.apply(key)));
       }
     }
+  }
+
+  private Redactor(List<Pattern> patterns, Pattern keys) {
+    this.patterns.addAll(patterns);
+    this.keys = keys;
+  }
+
+  /** One for which each of these values marks a text as a key would. */
+  public Redactor withValues(Collection<String> values) {
+    String marks =
+        values.stream()
+            // A LIKE pattern loses its signs, and Spark may cut a long value.
+            .map(value -> value.replaceAll("^%+|%+$", ""))
+            .filter(value -> value.length() >= VALUE_MARK)
+            .map(value -> Pattern.quote(value.substring(0, VALUE_MARK)))
+            .distinct()
+            .collect(Collectors.joining("|"));
+    return marks.isEmpty()
+        ? this
+        : new Redactor(patterns, Pattern.compile("(?<![\\w#])(?:" + marks + ")|" + keys));
   }
 
   /** For what a person wrote: descriptions, tags, names and SQL. */

@@ -1,6 +1,7 @@
 package io.sparkflame.spark;
 
 import io.sparkflame.expressions.Unmapped;
+import io.sparkflame.redaction.Redactor;
 import java.lang.ref.SoftReference;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
@@ -25,6 +26,11 @@ public final class LiveQuery {
 
   public PlanNode plan() {
     return PlanNode.live(execution().executedPlan());
+  }
+
+  /** One that also knows the values of this query's secret columns. */
+  public Redactor redactor(Redactor general) throws ReflectiveOperationException {
+    return general.withValues(SecretValues.in(execution().analyzed(), general));
   }
 
   /** Runs the work with the settings and the classes of the query's session. */

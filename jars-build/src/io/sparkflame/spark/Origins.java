@@ -24,7 +24,12 @@ final class Origins {
     Origin origin = written.origin();
     if (origin.sqlText().isDefined() && origin.line().isDefined()) {
       int line = (Integer) origin.line().get();
-      return lineage.length() == 0 ? "<sql>:" + line : lineage.ofSql(origin.sqlText().get(), line);
+      String text = origin.sqlText().get();
+      if (lineage.length() > 0) {
+        return lineage.ofSql(text, line);
+      }
+      // The only line of a text, as in expr("..."), says less than the line of the action.
+      return text.trim().contains("\n") ? "<sql>:" + line : null;
     }
     // Spark adds such checks by itself, so a call of that name is no sign.
     String source =

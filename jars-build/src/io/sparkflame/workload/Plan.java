@@ -42,8 +42,12 @@ final class Plan {
   Plan(PlanNode root, Redactor redactor) throws ReflectiveOperationException {
     this.redactor = redactor;
     read(root, null, 0, newFragment(null));
+    redact(redactor);
+  }
+
+  void redact(Redactor by) {
     List<String> safe =
-        redactor.applyToPlan(
+        by.applyToPlan(
             operators.stream().map(each -> each.detail).collect(Collectors.toList()), MAX_DETAIL);
     for (int index = 0; index < safe.size(); index++) {
       operators.get(index).detail = safe.get(index);

@@ -1,6 +1,7 @@
 package io.sparkflame.workload;
 
 import io.sparkflame.model.WorkloadRecords;
+import io.sparkflame.redaction.Redactor;
 import io.sparkflame.sources.CallSites;
 import io.sparkflame.sources.Lineage;
 import io.sparkflame.sources.ScriptLines;
@@ -32,6 +33,9 @@ final class QueryRun {
   String source;
 
   volatile Lineage lineage = Lineage.NONE;
+
+  /** Null until the query as it was written has been seen; it says which values are secret. */
+  Redactor redactor;
 
   private final String description;
   private final String site;
@@ -96,7 +100,7 @@ final class QueryRun {
     List<Object> operators = new ArrayList<>();
     for (Operator operator : plan.operators) {
       Map<String, Object> json = Json.object("depth", operator.depth, "name", operator.label);
-      json.put("detail", operator.detail);
+      json.put("detail", redactor == null && end == 0 ? operator.name : operator.detail);
       json.put("codegen", operator.codegen);
       json.put("stages", runBy.getOrDefault(operator.fragment, Collections.emptyList()));
       if (!metrics.of(operator).isEmpty()) {

@@ -38,8 +38,9 @@ final class UnitMapping {
   }
 
   /** Null if the query's plan does not hold the fragment. */
-  static UnitMapping of(CodeUnit unit, LiveQuery query, Lineage lineage, Redactor redactor)
+  static UnitMapping of(CodeUnit unit, LiveQuery query, Lineage lineage, Redactor general)
       throws ReflectiveOperationException {
+    Redactor redactor = query.redactor(general);
     Plan plan = new Plan(query.plan(), redactor);
     for (PlanFragment live : plan.fragments) {
       if (live.metrics.equals(unit.fragment.metrics) && names(live).equals(names(unit.fragment))) {

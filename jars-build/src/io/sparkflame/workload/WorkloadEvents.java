@@ -141,19 +141,27 @@ public final class WorkloadEvents extends SparkListener {
   private void startQuery(SqlEvent event) throws ReflectiveOperationException {
     String description = redactor.apply(event.description(), MAX_TEXT);
     String site = redactor.apply(event.callSite(), MAX_SITE);
-    workload.add(
-        new QueryRun(
-            event.executionId(),
-            description,
-            site,
-            event.time(),
-            new Plan(event.plan(), redactor)));
+    Plan plan = new Plan(event.plan(), redactor);
+    QueryRun query = new QueryRun(event.executionId(), description, site, event.time(), plan);
+    workload.add(query);
+    hideSecretValues(query, LiveQuery.running(query.id));
+  }
+
+  /** A query that ended before its start was heard of is at hand again in its last event. */
+  private void hideSecretValues(QueryRun query, LiveQuery live)
+      throws ReflectiveOperationException {
+    if (query.redactor == null && live != null) {
+      query.redactor = live.redactor(redactor);
+      if (query.redactor != redactor) {
+        query.plan.redact(query.redactor);
+      }
+    }
   }
 
   private void updateQuery(SqlEvent event) throws ReflectiveOperationException {
     QueryRun query = workload.query(event.executionId());
     if (query != null) {
-      query.replan(new Plan(event.plan(), redactor));
+      query.replan(new Plan(event.plan(), query.redactor == null ? redactor : query.redactor));
       workload.changed(query);
     }
   }
@@ -161,8 +169,11 @@ public final class WorkloadEvents extends SparkListener {
   private void endQuery(SqlEvent event) throws ReflectiveOperationException {
     QueryRun query = workload.query(event.executionId());
     if (query != null) {
-      LiveQuery live = query.taskTime() < ExpressionMapper.HOT_MICROS ? null : event.liveQuery();
-      if (live != null) {
+      LiveQuery live = event.liveQuery();
+      if (!query.stages.isEmpty()) {
+        hideSecretValues(query, live);
+      }
+      if (live != null && query.taskTime() >= ExpressionMapper.HOT_MICROS) {
         mapper.holdAfterEnd(query, live);
       } else {
         query.lineage = Lineage.NONE;
