@@ -40,9 +40,10 @@ def record(pid: int, micros: float, settings: Mapping[str, str]) -> str:
                 f"process {pid} ended or hangs; what it had stored is in {settings['output']}"
             )
         result = json.loads(answer.read_bytes())
+    warnings = [line.removeprefix("sparkflame: ") for line in result["warnings"]]
     if "location" not in result:
-        raise SparkflameError(f"process {pid} " + "; ".join(result["warnings"]))
-    for warning in result["warnings"]:
+        raise SparkflameError(f"process {pid} " + "; ".join(warnings))
+    for warning in warnings:
         warn(warning)
     return str(result["location"])
 

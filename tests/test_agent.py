@@ -206,7 +206,9 @@ def test_record_leaves_the_jvm_clean_and_can_come_again(busy, tmp_path, sampler)
     with busy("spin") as process:
         for folder in (tmp_path / "first, with spaces", tmp_path / "second"):
             options = ["--duration", "2s", "--sampler", sampler, "--budget", "10%", "-o", folder]
-            assert "plain.Busy.spin" in cli("record", process.pid, *options).stdout
+            printed = cli("record", process.pid, *options)
+            assert "plain.Busy.spin" in printed.stdout
+            assert printed.stderr.count("compiled before") == (sampler == "async")
             assert manifest_in(folder)["samplers"] == [sampler]
             notes = manifest_in(folder)["coverage"]["notes"]
             assert any("compiled before" in note for note in notes) == (sampler == "async")

@@ -108,6 +108,13 @@ def test_the_last_windows(ui, home):
     assert sum(folded((home / "incident.folded").read_text()).values()) == round(stored)
 
 
+def test_saved_windows_keep_their_coverage(ui, home):
+    (home / "windows.json").write_bytes(get(f"{ui}/sparkflame/api/windows")[1])
+    saved, live = sparkflame.load(home / "windows.json"), sparkflame.load(ui)
+    assert saved.coverage.counters["task_us"] == live.coverage.counters["task_us"] > 0
+    assert saved.coverage.samplers == live.coverage.samplers
+
+
 @pytest.mark.parametrize(
     "parameter",
     [

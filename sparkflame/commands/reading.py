@@ -131,6 +131,8 @@ def read(
 def _why_empty(whole: Profile, selected: Profile) -> str:
     metric = selected.metric
     if metric == "memory" and len(selected.visible().columns["stack"]):
+        if all(labels.get("role") == "jvm" for labels in selected.label_sets):
+            return "the agent does not follow memory; its metric alloc has the heap's allocations"
         hint = "" if selected.filters else "; --role driver shows the driver's script"
         return f"no Python process grew{hint}"
     if whole.filter(metric=metric).total or selected.shows_driver:

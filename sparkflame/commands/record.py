@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 
 import click
 
@@ -28,6 +29,14 @@ def record(pid: int, duration: str, output: str, **options: str | None) -> None:
     settings["output"] = output if ":/" in output else os.path.abspath(output)  # noqa: PTH100
 
     say(f"recording process {pid} for {duration}")
-    folder = attach.record(pid, micros, settings)
-    print_text(top_text(read([folder]), by=[], limit=12))
+    caught: list[warnings.WarningMessage] = []
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            folder = attach.record(pid, micros, settings)
+            profile = read([folder])
+    finally:
+        # The JVM's warnings are mostly in the profile's notes too.
+        for message in dict.fromkeys(str(each.message) for each in caught):
+            say(f"warning: {message}")
+    print_text(top_text(profile, by=[], limit=12))
     print_text(f"\nThe profile is in {folder.removeprefix('file://')}")

@@ -9,7 +9,7 @@ from typing import Any
 
 from sparkflame.readers import flink, json_dumps, speedscope, uber
 from sparkflame.readers.limits import PastLimit, Unreadable
-from sparkflame.readers.segment import read_records
+from sparkflame.readers.segment import read_coverage, read_records
 from sparkflame.readers.sink import Sink
 
 _START = r'(?:\{\s*"|\[\s*[{\]])'
@@ -50,6 +50,7 @@ def _read_one(document: Any, sink: Sink, seen: set[int]) -> str | None:
         raise Unreadable("is JSON, but no thread dump or profile that sparkflame knows")
     for window in document["windows"]:
         read_records(window["records"], sink.name, sink.builder)
+    sink.builder.coverage.add(read_coverage(document.get("coverage", {}), sink.name))
     return None
 
 

@@ -27,7 +27,10 @@ def read_live(url: str, builder: ProfileBuilder, last: int | None) -> None:
 
     base = _UI_PAGE.sub("", re.sub(r"[?#].*", "", url)).rstrip("/")
     route = f"{base}/sparkflame/api/segment" + (f"?last={last}" if last else "")
-    no_tab = f"{base} has no sparkflame tab: it is not the UI of a job that runs the plugin"
+    no_tab = (
+        f"{base} has no sparkflame tab: it is not the UI of a job that runs the plugin."
+        " For a History Server, add /history/<app id>"
+    )
     try:
         with urlopen(route, timeout=_TIMEOUT_SECONDS) as response:
             body = response.read()

@@ -152,7 +152,7 @@ def _add(records: Mapping[str, Any], builder: ProfileBuilder, stacks: StackDecod
         columns[metric] = _column(samples["values"][metric], np.float64)
     if len({len(column) for column in columns.values()}) > 1:
         raise ValueError("its columns differ in length")
-    coverage = _coverage(records.get("coverage", {}), header.writer)
+    coverage = read_coverage(records.get("coverage", {}), header.writer)
     workload = Workload.of_records(records, head.get("application"))
     builder.add_rows(columns)
     builder.workload.add(workload)
@@ -195,7 +195,7 @@ def _label_sets(record: Mapping[str, Any], application: str | None) -> list[Labe
     return list(label_sets)
 
 
-def _coverage(record: Mapping[str, Any], writer: str) -> Coverage:
+def read_coverage(record: Mapping[str, Any], writer: str) -> Coverage:
     statuses = record.get("executors", {})
     return Coverage(
         {(writer, name): status for name, status in statuses.items() if status in STATUSES},
