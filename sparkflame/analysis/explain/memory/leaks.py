@@ -33,6 +33,8 @@ class _Rise(NamedTuple):
     turns: int
     first: int
     last: int
+    by_turn: float
+    """The median, since a first turn also loads code."""
 
     @property
     def grown(self) -> int:
@@ -41,7 +43,7 @@ class _Rise(NamedTuple):
     def in_words(self, turn: str, turns: str) -> str:
         return (
             f"grew from {memory(self.first)} to {memory(self.last)} in {self.turns:,} {turns},"
-            f" about {self.grown / self.turns / MB:,.1f} MB a {turn}"
+            f" about {self.by_turn / MB:,.1f} MB a {turn}"
         )
 
     def finding(self, summary: str, advice: str, **evidence: Any) -> Finding:
@@ -57,7 +59,8 @@ def steady_rise(sizes: Sequence[Sequence[int]], least: float = _LEAST_GROWTH) ->
         for end in range(start + _FEWEST_STEPS, len(sizes)):
             run = sizes[start : end + 1]
             steps = [after[1] - before[1] for before, after in zip(run, run[1:])]
-            rise = _Rise(run[-1][0] - run[0][0], run[0][1], run[-1][1])
+            rates = [(b[1] - a[1]) / max(1, b[0] - a[0]) for a, b in zip(run, run[1:])]
+            rise = _Rise(run[-1][0] - run[0][0], run[0][1], run[-1][1], median(rates))
             even = rise.grown / len(steps)
             is_steady = min(median(steps), even) * len(steps) >= least
             is_steady &= sum(step >= even / 4 for step in steps) >= max(3, 0.75 * len(steps))

@@ -11,15 +11,15 @@ import io.sparkflame.spark.Plans;
 import io.sparkflame.store.Archive;
 import io.sparkflame.util.Json;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import org.apache.spark.executor.TaskMetrics;
 import org.apache.spark.scheduler.TaskInfo;
 import org.apache.spark.scheduler.TaskLocality;
 import org.apache.spark.sql.execution.SparkPlanInfo;
+import scala.collection.immutable.$colon$colon;
+import scala.collection.immutable.List$;
 import scala.collection.immutable.Map$;
-import scala.jdk.javaapi.CollectionConverters;
 import scale.Driver;
 import scale.Replay;
 
@@ -33,12 +33,13 @@ public final class LongRun {
   private LongRun() {}
 
   private static SparkPlanInfo node(String name, SparkPlanInfo... children) {
+    // Scala 2.12 and 2.13 share no converter.
+    scala.collection.immutable.List<SparkPlanInfo> list = List$.MODULE$.empty();
+    for (int index = children.length - 1; index >= 0; index--) {
+      list = new $colon$colon<>(children[index], list);
+    }
     return new SparkPlanInfo(
-        name,
-        name + " [a#1, b#2]",
-        CollectionConverters.asScala(Arrays.asList(children)).toList(),
-        Map$.MODULE$.empty(),
-        scala.collection.immutable.List$.MODULE$.empty());
+        name, name + " [a#1, b#2]", list, Map$.MODULE$.empty(), List$.MODULE$.empty());
   }
 
   public static void main(String[] arguments) throws Exception {
