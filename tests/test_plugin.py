@@ -15,7 +15,10 @@ from sparkflame.spark.installation import pyspark_home
 
 pytestmark = pytest.mark.slow
 
-PER_JVM_NAME = re.compile(r"0x[0-9a-f]{6}|\$\$Lambda[$/]|Accessor\d|\$Proxy\d|^(?!I2C/)[^ ]*/")
+# The number in an I2C adapter's name spells the types of its arguments, and is no address.
+PER_JVM_NAME = re.compile(
+    r"^(?!I2C/)(.*(0x[0-9a-f]{6}|\$\$Lambda[$/]|Accessor\d|\$Proxy\d)|[^ ]*/)"
+)
 
 
 def folded_file(folder):
