@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 NAMES = (
@@ -26,6 +27,12 @@ NAMES = (
 )
 
 if __name__ == "__main__":
+    failed = []
     for name in sys.argv[1:] or NAMES:
         print(f"## {name}\n", flush=True)
-        subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")], check=True)
+        started = time.monotonic()
+        if subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")]).returncode:
+            failed.append(name)
+        print(f"{name} took {time.monotonic() - started:.0f} s\n", flush=True)
+    if failed:
+        sys.exit(f"failed: {', '.join(failed)}")

@@ -1,6 +1,7 @@
 """`report` on 500 MB of folded stacks beside other tools, its memory, and the commands' latency.
 
-flamegraph.pl and inferno-flamegraph are measured if they are on the PATH.
+flamegraph.pl and inferno-flamegraph are measured if they are on the PATH. Takes the folder of another
+checkout, if its `top` is to be timed too.
 """
 
 from __future__ import annotations
@@ -73,7 +74,9 @@ def write_stored(folder: Path, stacks: list[str]) -> None:
 
 def main() -> None:
     # As pip does; an editable install may otherwise be compiled again for every command.
-    compileall.compile_dir(Path(sparkflame.__file__).parent, quiet=1)
+    others = [Path(checkout, "sparkflame") for checkout in sys.argv[1:]]
+    for package in (Path(sparkflame.__file__).parent, *others):
+        compileall.compile_dir(package, quiet=1)
     stacks = spark_like(DISTINCT)
     with tempfile.TemporaryDirectory() as name:
         folded, page = Path(name, "in.collapsed"), Path(name, "out.html")
@@ -109,11 +112,14 @@ def main() -> None:
             ],
         )
         write_stored(Path(name, "stored"), stacks)
-        commands = {
+        commands: dict[str, Sequence[object]] = {
             "python, doing nothing": [sys.executable, "-c", ""],
             "sparkflame --help": [*SPARKFLAME, "--help"],
             "sparkflame top, 5 million rows": [*SPARKFLAME, "top", Path(name, "stored")],
         }
+        for package in others:
+            there = ["env", "-C", package.parent, *SPARKFLAME]
+            commands[f"the same in {package.parent.name}"] = [*there, "top", Path(name, "stored")]
         rows = [[what, f"{measure(command, 3)[0]:.2f} s"] for what, command in commands.items()]
         print_table(["command", "time"], rows)
 

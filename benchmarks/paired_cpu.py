@@ -34,7 +34,7 @@ SHORT_RUNS = {
     "join": "join 200000",
     "tiny tasks": "tiny_tasks 200",
 }
-PAIR_SECONDS = float(os.environ.get("PAIR_SECONDS", 600))
+PAIR_SECONDS = float(os.environ.get("PAIR_SECONDS", 150))
 WARM_UP_SECONDS = 25
 # A switch is a Spark job, and the driver tidies up after it.
 SETTLE_SECONDS = 0.1
