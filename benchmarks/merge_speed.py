@@ -1,7 +1,7 @@
 """`report` on 500 MB of folded stacks beside other tools, its memory, and the commands' latency.
 
-flamegraph.pl and inferno-flamegraph are measured if they are on the PATH. Takes the folder of another
-checkout, if its `top` is to be timed too.
+flamegraph.pl and inferno-flamegraph are measured if they are on the PATH. Takes the folder of
+another checkout, if its `top` is to be timed too.
 """
 
 from __future__ import annotations
