@@ -14,7 +14,9 @@ def redactor(jvm):
     made = jvm.io.sparkflame.spark.SparkProcess.redactor(jvm.org.apache.spark.SparkConf(False))
     # Hypothesis cannot print a py4j object in its report.
     return SimpleNamespace(
-        apply=lambda *given: made.apply(*given), applyToPlan=lambda *given: made.applyToPlan(*given)
+        apply=lambda *given: made.apply(*given),
+        applyToPlan=lambda *given: made.applyToPlan(*given),
+        withValues=lambda values: made.withValues(values),
     )
 
 
@@ -107,3 +109,12 @@ def test_a_plan_stays_readable(redactor):
         "Filter (isnotnull(name#2) AND (password#3 = _))",
         SCAN.format(v="_"),
     ]
+
+
+@pytest.mark.parametrize("others", [0, 5000])
+def test_a_secret_columns_value_is_hidden_under_another_name(redactor, others):
+    plan = ["Filter Contains(_c1#3, QXZQ more)", "Scan csv [_c1#3]"]
+    knowing = redactor.withValues(["%QXZQ more%", *map(str, range(others))])
+    stored = [text.replace(HIDDEN, "_") for text in knowing.applyToPlan(plan, 300)]
+    assert stored[0] == "Filter Contains(_c1#3, _)"
+    assert list(redactor.withValues(["other", "c1"]).applyToPlan(plan, 300)) == plan

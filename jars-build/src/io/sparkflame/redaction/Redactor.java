@@ -4,6 +4,7 @@ import io.sparkflame.util.UrlPasswords;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -23,6 +24,9 @@ public final class Redactor {
 
   /** A value is known by this many characters. A shorter one would be found everywhere. */
   private static final int VALUE_MARK = 4;
+
+  /** Looking for more would be slow, so then every text is taken to have one. */
+  private static final int MOST_MARKS = 100;
 
   private final List<Pattern> patterns = new ArrayList<>();
   private final Pattern keys;
@@ -45,17 +49,18 @@ public final class Redactor {
 
   /** One for which each of these values marks a text as a key would. */
   public Redactor withValues(Collection<String> values) {
-    String marks =
+    Set<String> marks =
         values.stream()
             // A LIKE pattern loses its signs, and Spark may cut a long value.
             .map(value -> value.replaceAll("^%+|%+$", ""))
             .filter(value -> value.length() >= VALUE_MARK)
             .map(value -> Pattern.quote(value.substring(0, VALUE_MARK)))
-            .distinct()
-            .collect(Collectors.joining("|"));
-    return marks.isEmpty()
-        ? this
-        : new Redactor(patterns, Pattern.compile("(?<![\\w#])(?:" + marks + ")|" + keys));
+            .collect(Collectors.toSet());
+    if (marks.isEmpty()) {
+      return this;
+    }
+    String any = marks.size() > MOST_MARKS ? "\\w" : String.join("|", marks);
+    return new Redactor(patterns, Pattern.compile("(?<![\\w#])(?:" + any + ")|" + keys));
   }
 
   /** For what a person wrote: descriptions, tags, names and SQL. */

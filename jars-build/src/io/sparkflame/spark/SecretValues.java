@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -42,7 +43,7 @@ final class SecretValues {
 
   private static List<String> valuesIn(Expression whole, Redactor redactor)
       throws ReflectiveOperationException {
-    List<String> values = new ArrayList<>();
+    List<Expression> values = new ArrayList<>();
     boolean namesSecret = false;
     List<Expression> open = new ArrayList<>(Collections.singleton(whole));
     while (!open.isEmpty()) {
@@ -52,12 +53,14 @@ final class SecretValues {
       } else if (next instanceof Literal) {
         Object value = ((Literal) next).value();
         if (value != null && !(value instanceof Boolean)) {
-          values.add(next.toString());
+          values.add(next);
         }
       } else {
         open.addAll(Trees.children(next));
       }
     }
-    return namesSecret ? values : Collections.emptyList();
+    return namesSecret
+        ? values.stream().map(Object::toString).collect(Collectors.toList())
+        : Collections.emptyList();
   }
 }

@@ -142,12 +142,10 @@ public final class WorkloadEvents extends SparkListener {
     String description = redactor.apply(event.description(), MAX_TEXT);
     String site = redactor.apply(event.callSite(), MAX_SITE);
     Plan plan = new Plan(event.plan(), redactor);
-    QueryRun query = new QueryRun(event.executionId(), description, site, event.time(), plan);
-    workload.add(query);
-    hideSecretValues(query, LiveQuery.running(query.id));
+    workload.add(new QueryRun(event.executionId(), description, site, event.time(), plan));
   }
 
-  /** A query that ended before its start was heard of is at hand again in its last event. */
+  /** A query that ended before its first stage was heard of is at hand again in its last event. */
   private void hideSecretValues(QueryRun query, LiveQuery live)
       throws ReflectiveOperationException {
     if (query.redactor == null && live != null) {
@@ -215,6 +213,9 @@ public final class WorkloadEvents extends SparkListener {
       }
     }
     workload.add(stage);
+    if (query != null) {
+      hideSecretValues(query, LiveQuery.running(query.id));
+    }
   }
 
   private String sourceOf(StageRun stage, String name, Properties properties) {
