@@ -145,8 +145,11 @@ def check_against_top(viewer, source, search):
     viewer.back()
     assert (viewer.state("zoom"), viewer.state("search")) == (None, search)
 
-    viewer.pick("stage")
-    stage = viewer.state("stage")
+    # The largest stage may have only tasks that are too short for a label, and so none to pick.
+    by_task = top("--by", "stage,task")["functions"]
+    stage = next(str(row["stage"]) for row in by_task if row["task"] is not None)
+    viewer.pick("stage", stage)
+    assert viewer.state("stage") == stage
     assert viewer.total == shown(top("--stage", stage)["total"])
     viewer.pick("task")
     assert viewer.total == shown(top("--task", viewer.state("task"))["total"])
