@@ -112,10 +112,15 @@ def test_nine_tenths_of_generated_code_has_an_operators_name(blocks, name):
     assert generated.filter(ignore=r"GeneratedClass\$").total >= 0.9 * generated.total
 
 
+def operator_names(stacks):
+    """Libraries' classes have such words in their names too, as FilterInputStream has."""
+    frames = {frame for stack in stacks for frame in stack if kind_of(frame) == "generated"}
+    return {name for frame in frames for name in frame.rpartition(" (")[0].split(" + ")}
+
+
 def test_operators_are_named_in_the_drivers_own_files(blocks):
     stacks = [stack.split(";") for stack in folded((blocks.folder / "profile.folded").read_text())]
-    frames = {frame for stack in stacks for frame in stack if kind_of(frame) == "generated"}
-    names = {name for frame in frames for name in frame.rpartition(" (")[0].split(" + ")}
+    names = operator_names(stacks)
     assert names >= {"HashAggregate", "SortMergeJoin", "Sort", "Range", "Exchange write"}
     in_udf = [stack for stack in stacks if any(f.startswith("label_of (") for f in stack)]
     assert in_udf
@@ -125,9 +130,10 @@ def test_operators_are_named_in_the_drivers_own_files(blocks):
 def test_a_subquerys_class_is_not_taken_for_the_main_querys(blocks):
     """Both are called GeneratedIteratorForCodegenStage1."""
     profile = sparkflame.load(blocks.home / "blocks" / "subquery")
-    first, second = sorted(list(profile.group("stage").items())[:2])
-    assert first[1].filter(focus="Filter").total == 0 < first[1].filter(focus="^HashAgg").total
-    assert second[1].filter(focus="HashAgg").total == 0 < second[1].filter(focus="Filter").total
+    stages = sorted(list(profile.group("stage").items())[:2])
+    subquery, main = (operator_names(stage.stack_totals()) for _, stage in stages)
+    assert subquery & {"HashAggregate", "Filter"} == {"HashAggregate"}
+    assert main & {"HashAggregate", "Filter"} == {"Filter"}
 
 
 def test_stages_are_stored_with_sparks_own_metrics(blocks):
