@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import os
 
 import pyarrow
 import pytest
@@ -146,6 +147,12 @@ def test_a_folder_passes_over_what_is_no_profile_and_says_so(tmp_path):
     assert result.stdout == "a 3\n"
     assert result.stderr.count("skipped a file") == result.stderr.count("README") == 1
     assert "named twice" in result.stderr
+
+
+def test_a_pipe_in_a_folder_is_not_waited_for(tmp_path):
+    (tmp_path / "stacks").write_text(CLEAN)
+    os.mkfifo(tmp_path / "commands")
+    assert cli("merge", tmp_path).stdout == CLEAN
 
 
 def test_a_long_read_shows_progress_apart_from_the_result(merged, monkeypatch):

@@ -44,6 +44,9 @@ class LocalFiles:
         found = []
         for folder, _, names in os.walk(path, onerror=_fail):
             for file in (Path(folder, name) for name in names):
+                # Opening a pipe waits for a writer, and none may come.
+                if _is_stream(file):
+                    continue
                 # A running job renames and compacts its files.
                 with suppress(FileNotFoundError):
                     found.append(File(file.as_posix(), file.stat().st_size))
