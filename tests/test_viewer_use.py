@@ -69,6 +69,12 @@ def test_a_long_picker_sums_up_what_it_leaves_out(viewer, tmp_path):
     assert entries[-1].startswith("100 others · 10.00 s (25.0%)")
 
 
+def test_the_task_picker_says_why_it_has_no_task(viewer, report):
+    (entry,) = viewer.open(report).go(stage=2).choices("task")
+    assert "5.00 s (100.0%)" in entry
+    assert "too short to be told apart" in entry
+
+
 def test_a_zoom_is_kept_where_its_frame_still_exists(viewer, report):
     viewer.open(report).click_frame(2, x=700)
     assert viewer.text("#detail") == "6.00 s (30.0%) app.Job.decode"

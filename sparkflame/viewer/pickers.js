@@ -42,8 +42,11 @@ export function showPickers(profile, selection, state, update) {
     );
     const named = sums.filter(({ key }) => key !== SHARED.no_value).length;
     const needsTwo = ["application", "thread"].includes(name) || selection.role === "driver";
-    if (!state[name] && (named <= +needsTwo || (name === "thread" && hasStages))) return [];
-    const title = state[name] ? `${name} ${state[name]}` : `Every ${name} (${named})`;
+    const hasChoice = named > +needsTwo && !(name === "thread" && hasStages);
+    // With no task to pick, its one entry says why.
+    if (!state[name] && !hasChoice && !(name === "task" && hasStages)) return [];
+    const every = named ? `Every ${name} (${named})` : `Every ${name}`;
+    const title = state[name] ? `${name} ${state[name]}` : every;
     const summary = element(
       "summary",
       { className: state[name] ? "chosen" : "", title },
