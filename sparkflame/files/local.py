@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 import os
 import shutil
+import stat
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -44,12 +45,12 @@ class LocalFiles:
         found = []
         for folder, _, names in os.walk(path, onerror=_fail):
             for file in (Path(folder, name) for name in names):
-                # Opening a pipe waits for a writer, and none may come.
-                if _is_stream(file):
-                    continue
                 # A running job renames and compacts its files.
                 with suppress(FileNotFoundError):
-                    found.append(File(file.as_posix(), file.stat().st_size))
+                    status = file.stat()
+                    # Opening a pipe waits for a writer, and none may come.
+                    if stat.S_ISREG(status.st_mode):
+                        found.append(File(file.as_posix(), status.st_size))
         return sorted(found)
 
     def open(self, path: str) -> BinaryIO:
