@@ -12,9 +12,10 @@ import pytest
 from playwright.sync_api import expect
 from support import TESTS
 from support.browser import top_of
-from support.profiles import EPOCH, cli, sample, write_segment
+from support.profiles import EPOCH, SECOND, cli, sample, write_segment
 from support.web import get, history_server, wait_until
 
+import sparkflame
 from sparkflame.jar import PLUGIN_CLASS
 
 pytestmark = pytest.mark.slow
@@ -97,6 +98,21 @@ def test_it_follows_new_and_compacted_segments(tab_of, tmp_path):
         path.unlink()
     assert folded_of(tab)[1] == "a 15\nb 1\n"
     assert any("windows are missing" in gap for gap in top_of(tab)["gaps"])
+
+
+@pytest.mark.parametrize(("ahead", "kept"), [(0, [1]), (1, [1, 2]), (2, [1, 2, 3]), (3, [2, 3, 4])])
+def test_last_does_not_count_the_windows_that_the_driver_is_ahead(tab_of, tmp_path, ahead, kept):
+    driver = [sample("plan", 1, window=window, role="driver") for window in range(ahead + 2)]
+    write_segment(tmp_path, [sample("old", 5), sample("new", 7, window=1), *driver], writer=WRITER)
+    tab = tab_of(tmp_path)
+
+    def windows_of(parameters):
+        (tmp_path / "last.gz").write_bytes(get(f"{tab}api/segment?{parameters}")[1])
+        starts = set(sparkflame.load(tmp_path / "last.gz").columns["start"])
+        return sorted((start - EPOCH) // (10 * SECOND) for start in starts)
+
+    assert windows_of("last=1") == kept
+    assert windows_of("last=1&role=driver") == [ahead + 1]
 
 
 def test_a_profile_of_format_1_opens_whole(tab_of):

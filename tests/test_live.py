@@ -101,8 +101,6 @@ def test_the_last_windows(ui, home):
     assert "samples" in [record["kind"] for record in windows[0]["records"]]
     cli("merge", ui, "--last", "2", "--role", "driver,executor", "-o", home / "recent.parquet")
     assert pd.read_parquet(home / "recent.parquet").start.nunique() == 2
-    (home / "idle.gz").write_bytes(get(f"{ui}/sparkflame/api/segment?last=1")[1])
-    assert len(set(sparkflame.load(home / "idle.gz").columns["start"])) > 1
     cli("merge", ui, "--last", "300", "-o", home / "incident.folded")
     stored = sparkflame.load(home / "sparkflame-profiles").total
     assert sum(folded((home / "incident.folded").read_text()).values()) == round(stored)
