@@ -85,7 +85,8 @@ def test_the_main_thread_keeps_its_name_after_it_returns(tmp_path):
 
 def test_a_daemon_keeps_only_its_history(busy, tmp_path):
     with busy("spin", agent=f"output={tmp_path},window=1s,history=2,budget=10%"):
-        time.sleep(6)
+        # It ends in the middle of a window: one that has just begun may have no sample yet.
+        time.sleep(6.5 - time.time() % 1)
         ended = time.time()
     starts = sparkflame.load(tmp_path).to_pandas()["start"].unique()
     assert len(starts) == 2
