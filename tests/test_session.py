@@ -85,8 +85,8 @@ def test_fifty_blocks_leave_nothing_behind(run):
     assert run.results["in_workers"] == [[]]
     # Spark's own pools grow and shrink; a leak would be at least one thread a block.
     on_driver, on_executors, in_python = run.results["grown"]
-    assert on_driver < 50
-    assert on_executors < 100
+    assert on_driver < 25
+    assert on_executors < 50
     assert in_python <= 0
 
 

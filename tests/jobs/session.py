@@ -64,6 +64,15 @@ def ours():
     return [name for name in names if "sparkflame" in name]
 
 
+def thread_counts():
+    """Spark's pool for deleting broadcasts grows to 100 after a collection, and then shrinks."""
+    in_jvms = [
+        sum(not name.startswith("block-manager-storage-async") for name in names)
+        for names in (jvm_threads(), executor_threads())
+    ]
+    return [*in_jvms, len(os.listdir("/proc/self/task"))]
+
+
 def eventually(condition):
     deadline = time.monotonic() + 30
     while not condition() and time.monotonic() < deadline:
@@ -100,11 +109,11 @@ except KeyError as error:
     tell(exception=error is own, tiny_total=recording.profile.total, on_hdfs=recording.folder)
 tell(as_spark=recording.profile.to_spark(spark).groupBy().sum("wall").first()[0])
 
-before = [len(jvm_threads()), len(executor_threads()), len(os.listdir("/proc/self/task"))]
+before = thread_counts()
 for _ in range(50):
     with sparkflame.profile(spark):
         pass
-after = [len(jvm_threads()), len(executor_threads()), len(os.listdir("/proc/self/task"))]
+after = thread_counts()
 tell(grown=[now - then for now, then in zip(after, before)], left=ours())
 worker = spark.sparkContext.parallelize([1], 1).map(
     lambda _: [name for name in sys.modules if name.startswith("_sparkflame")]
