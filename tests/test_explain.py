@@ -111,6 +111,29 @@ def test_workers_that_start_once_are_no_finding_and_the_share_is_explained(tmp_p
     assert "Starting Python workers takes 50%" in result["notes"][2]
 
 
+@pytest.mark.parametrize(
+    ("tasks", "slots", "slowest_ms", "unlabelled_ms", "coarsened_us", "expected"),
+    [
+        pytest.param(24, 3, 1000, 6000, 0, ["worker-startup"], id="in every short task"),
+        pytest.param(24, 3, 200, 3000, 0, ["worker-startup"], id="in every very short task"),
+        pytest.param(1200, 100, 390, 30_000, 0, [], id="once for each of many slots"),
+        pytest.param(1200, 100, 3000, 290_000, SECOND, [], id="once, with the labels lost"),
+        pytest.param(200, 10, 1200, 140_000, SECOND, ["worker-startup"], id="often, labels lost"),
+    ],
+)
+def test_starts_in_tasks_with_no_label_are_counted(
+    tmp_path, tasks, slots, slowest_ms, unlabelled_ms, coarsened_us, expected
+):
+    importing = "f (job.py:1);_load (<frozen importlib._bootstrap>:9)"
+    task = {"task": 7, "executor": "1", "wall_us": slowest_ms * 1000}
+    record = stage_record(task, task, tasks=tasks, wall_us=unlabelled_ms * 1000)
+    record["entries"][0]["slots"] = slots
+    samples = [sample(importing, unlabelled_ms, count=300, stage=1)]
+    coverage = {"counters": {"coarsened_us": coarsened_us}}
+    write_segment(tmp_path, samples, [record], coverage=coverage)
+    assert kinds(tmp_path) == expected
+
+
 def test_a_first_task_that_only_warms_up_is_no_straggler(tmp_path):
     slow = {"task": 7, "executor": "1", "wall_us": 9 * SECOND}
     record = stage_record(slow, {"task": 8, "executor": "1", "wall_us": SECOND})

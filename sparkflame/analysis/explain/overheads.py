@@ -12,6 +12,8 @@ from sparkflame.analysis import categories
 from sparkflame.analysis.explain.case import Case, heaviest, is_users, responsible
 from sparkflame.analysis.explain.finding import SECOND, Finding, seconds
 from sparkflame.model import Profile, Stack
+from sparkflame.model.workload import Entry
+from sparkflame.shared_rules import SHARED
 
 _LINE_MARKER = re.compile(r"\[line (\d+)\]")
 _LOG_METHOD = re.compile(r"\.log(Trace|Debug|Info|Warning|Error)\$?$")
@@ -20,6 +22,7 @@ _PICKLED_ROWS = r"\.BatchEvalPython|^wrap_udf \(.*worker\.py"
 _LARGE_START = 0.25
 _SLOW_START = 15 * SECOND
 _STARTS_PER_SLOT = 4
+_LABELLED_FROM = int(SHARED["intervals_for_task_label"]) * int(SHARED["python_interval_ms"]) * 1000
 
 
 def find(case: Case) -> Iterator[Finding]:
@@ -119,19 +122,30 @@ def find_gc(case: Case) -> Iterator[Finding]:
         )
 
 
+def _fewest_starts(case: Case, stage: Entry, part: Profile) -> float:
+    """Tasks with a label are counted. Of the others, it is known only how long one can be."""
+    tasks = case.in_stage(stage, part).group("task")
+    unlabelled = tasks.pop(None, None)
+    if unlabelled is None or not case.is_timed:
+        return len(tasks)
+    slowest = [task.get("wall_us", 0) for task in stage.get("slowest", ())]
+    longest = min(slowest, default=_LABELLED_FROM)
+    if not case.whole.coverage.counters.get("coarsened_us"):
+        longest = min(longest, _LABELLED_FROM)
+    return len(tasks) + case.amount(unlabelled) / float(max(1, longest))
+
+
 def _recurs(case: Case, part: Profile) -> bool:
     """Every job starts each worker once; that is a problem only where it takes very long."""
     if not case.stages:
         return True
     slots = max(1, *(int(stage["slots"]) for stage in case.stages))
-    starts = part.group("task")
-    if case.amount(part) > _SLOW_START * slots:
-        return True
-    if None in starts and case.amount(starts[None]) > case.amount(part) / 2:
-        return max(int(stage["total"]["tasks"]) for stage in case.stages) > 10 * slots
-    return any(
-        len(stage.group("task")) > _STARTS_PER_SLOT * slots
-        for stage in part.group("stage").values()
+    most = _STARTS_PER_SLOT * slots
+    starting = case.by_stage(part, part.metric)
+    return case.amount(part) > _SLOW_START * slots or any(
+        _fewest_starts(case, stage, part) > most
+        for stage in case.stages
+        if starting[stage["application"], stage["id"]] and stage["total"]["tasks"] > most
     )
 
 

@@ -10,6 +10,7 @@ import io.sparkflame.model.Stack;
 import io.sparkflame.model.Table;
 import io.sparkflame.model.Window;
 import io.sparkflame.sampling.Sample;
+import io.sparkflame.util.SharedRules;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -28,7 +29,8 @@ public final class Ledger {
   public static final String TASK_THREAD = "Executor task launch worker";
   public static final String FEEDER_THREAD = "stdout writer";
 
-  private static final int INTERVALS_FOR_OWN_ACCOUNT = 2;
+  private static final int INTERVALS_FOR_OWN_ACCOUNT =
+      SharedRules.number("intervals_for_task_label");
 
   /** A sample may stand for this many intervals of later time that has no sample. */
   private static final int INTERVALS_TO_BORROW = 2;
@@ -36,7 +38,8 @@ public final class Ledger {
   private static final int MAX_ACCOUNTS = 1000;
 
   /** A worker sets its own pace, which is slow while its tasks are short. */
-  private static final long PYTHON_INTERVAL = TimeUnit.MILLISECONDS.toNanos(200);
+  private static final long PYTHON_INTERVAL =
+      TimeUnit.MILLISECONDS.toNanos(SharedRules.number("python_interval_ms"));
 
   /** An account's latest sample, and how much more time it may stand for. */
   private static final class Latest {
