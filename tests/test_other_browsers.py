@@ -119,7 +119,8 @@ def test_a_profile_in_a_jupyter_cell(jupyter, chromium, python_run, tmp_path):
             page.keyboard.press("Control+Enter")
             return page.locator(".jp-InputPrompt").first.inner_text() != "[ ]:"
 
-        # It takes no command until all its parts have loaded.
+        # It takes no command until all its parts have loaded, and may say so in a dialog.
+        page.add_locator_handler(page.locator(".jp-Dialog .jp-mod-accept"), lambda ok: ok.click())
         wait_until(has_run)
         frame = page.frame_locator("iframe[title=sparkflame]")
         frame.locator("#top-stages button").first.click()

@@ -49,6 +49,8 @@ class Viewer:
 
     def _scrolled_to(self, row, canvas):
         """Playwright scrolls to a tall graph's middle, which can hide its top rows."""
+        # A tab's findings come later and move the graph, which would make Playwright scroll again.
+        expect(self.page.get_by_text("being worked out")).to_have_count(0, timeout=120_000)
         graph = self.page.locator(canvas)
         graph.evaluate("(x, y) => scrollBy(0, x.getBoundingClientRect().top + y - 300)", row * ROW)
         return graph
