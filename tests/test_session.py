@@ -80,6 +80,10 @@ def test_tasks_too_short_to_be_noticed_still_add_up(run):
     assert run.results["tiny_total"] == pytest.approx(task_millis(events, {stage}), rel=0.1)
 
 
+def test_a_block_with_a_query_leaves_no_thread(run):
+    assert run.results["left_by_a_query"] == []
+
+
 def test_fifty_blocks_leave_nothing_behind(run):
     assert run.results["left"] == []
     assert run.results["in_workers"] == [[]]

@@ -108,6 +108,7 @@ try:
 except KeyError as error:
     tell(exception=error is own, tiny_total=recording.profile.total, on_hdfs=recording.folder)
 tell(as_spark=recording.profile.to_spark(spark).groupBy().sum("wall").first()[0])
+tell(left_by_a_query=ours())
 
 before = thread_counts()
 for _ in range(50):

@@ -103,6 +103,7 @@ public final class Recording {
     }
     Table table = block.finish(reached, samplers.settings().windowMillis);
     block.workload.annotate(table);
+    block.workload.release();
     writer.noteSamplers(table.coverage);
     Segment segment = new Segment(1, 1, table, System.currentTimeMillis());
     return SegmentFormat.encode(segment, writer);

@@ -85,6 +85,12 @@ final class ExpressionMapper {
     wake();
   }
 
+  /** No more samples will come, so the plans are let go and the thread can end. */
+  synchronized void release() {
+    ended.clear();
+    notifyAll();
+  }
+
   /** Waits until all that has been asked for is mapped or given up. */
   synchronized void await(long millis) throws InterruptedException {
     long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);

@@ -106,6 +106,11 @@ public final class WorkloadEvents extends SparkListener {
     table.coverage.add(Counter.DRIVER_COST_US, mapper.takeCostNanos() / 1000);
   }
 
+  /** Follows the last call of `annotate`. */
+  public void release() {
+    mapper.release();
+  }
+
   private synchronized void follow(String what, Log.Action action) {
     log.guard(what, action);
   }
